@@ -1,0 +1,38 @@
+package shell
+
+import "strings"
+
+// The marks around a part of a [Word] whose value the text does not show.
+const (
+	unknownOpen  = "⟦"
+	unknownClose = "⟧"
+)
+
+// Word is an argument as the program would receive it: quotes and escapes are
+// resolved, braces expanded, and variables that the text sets filled in.
+type Word struct {
+	// Text is the value. A part that is known only at run time stands as its
+	// source between marks, as in "src/⟦$name⟧.go". The home folder is "~".
+	Text string
+	// Splits reports that an unknown part may make this any number of words,
+	// each with any value.
+	Splits bool
+	// Glob reports that Text is a pattern, to be replaced by file names.
+	Glob bool
+	// From holds the indexes in [Script.Commands] of the commands whose output
+	// the unknown parts are. It is empty if any part has another origin.
+	From []int
+}
+
+// Unknown returns the [Word.Text] that stands for the run-time value of source.
+func Unknown(source string) string { return unknownOpen + source + unknownClose }
+
+// KnownPrefix returns the part of a [Word.Text] before its first unknown part,
+// and whether that is all of it.
+func KnownPrefix(text string) (prefix string, whole bool) {
+	prefix, _, cut := strings.Cut(text, unknownOpen)
+	return prefix, !cut
+}
+
+// Known reports whether the text shows the word's whole value.
+func (w Word) Known() bool { return !strings.Contains(w.Text, unknownOpen) }
