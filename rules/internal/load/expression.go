@@ -1,0 +1,106 @@
+package load
+
+import (
+	"reflect"
+
+	"github.com/celgate/celgate/rules/internal/lang"
+	"github.com/celgate/celgate/rules/internal/load/yamlfile"
+	"github.com/celgate/celgate/rules/internal/model"
+)
+
+// signature says what the expression under a key sees and gives. A message has no result.
+type signature struct {
+	scope  lang.Scope
+	result lang.Result
+}
+
+// signatureOf is the table of keys that hold CEL. In a rule with `program`,
+// ScopeCall becomes ScopeCallCommand.
+func signatureOf(key string) (signature, bool) {
+	switch key {
+	case "asserts":
+		return signature{lang.ScopeAssert, lang.Bool}, true
+	case "tools.when":
+		return signature{lang.ScopeTool, lang.Bool}, true
+	case "commands.read_only", "commands.persistent":
+		return signature{lang.ScopeCommand, lang.Bool}, true
+	case "commands.runs":
+		return signature{lang.ScopeCommand, lang.Commands}, true
+	case "guards.when", "guards.message", "escalations.when", "counters.when":
+		return signature{lang.ScopeCall, lang.Bool}, true
+	case "release.when":
+		return signature{lang.ScopeRelease, lang.Bool}, true
+	case "counters.key":
+		return signature{lang.ScopeCall, lang.String}, true
+	case "counters.reset_when":
+		return signature{lang.ScopeReset, lang.Bool}, true
+	case "counters.tiers.when", "counters.tiers.message":
+		return signature{lang.ScopeTier, lang.Bool}, true
+	case "review.allow_when":
+		return signature{lang.ScopeVerdict, lang.Bool}, true
+	case "review.breaker_when":
+		return signature{lang.ScopeBreaker, lang.Bool}, true
+	}
+	return signature{}, false
+}
+
+// expression is a place in the policy that holds CEL: either expr or text.
+type expression struct {
+	key         string
+	withProgram bool
+	expr        *model.Expr
+	text        *model.Text
+}
+
+// expressions finds what is written in v, an addressable value under the dotted key.
+func expressions(v reflect.Value, key string) []expression {
+	var found []expression
+	switch ptr := v.Addr().Interface().(type) {
+	case *model.Expr:
+		if ptr.Source != "" {
+			found = append(found, expression{key: key, expr: ptr})
+		}
+	case *model.Text:
+		if ptr.Source != "" {
+			found = append(found, expression{key: key, text: ptr})
+		}
+	case *model.Examples, *[]string:
+	default:
+		if v.Kind() == reflect.Slice {
+			for i := range v.Len() {
+				found = append(found, expressions(v.Index(i), key)...)
+			}
+		} else if v.Kind() == reflect.Struct {
+			for _, field := range yamlfile.Fields(v.Type()) {
+				found = append(found, expressions(v.FieldByIndex(field.Index), key+"."+field.Key)...)
+			}
+		}
+	}
+	return found
+}
+
+func (e expression) source() string {
+	if e.text != nil {
+		return e.text.Source
+	}
+	return e.expr.Source
+}
+
+func (e expression) position() model.Position {
+	if e.text != nil {
+		return e.text.Position
+	}
+	return e.expr.Position
+}
+
+// reach is empty for an expression that did not compile.
+func (e expression) reach() lang.Reach {
+	switch {
+	case e.text != nil && e.text.Template != nil:
+		return e.text.Template.Reach
+	case e.expr != nil && e.expr.Program != nil:
+		return e.expr.Program.Reach
+	default:
+		return lang.Reach{}
+	}
+}

@@ -1,0 +1,159 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/celgate/celgate/rules/internal/lang"
+	"github.com/celgate/celgate/rules/internal/model"
+)
+
+// lock binds every layer above its own.
+type lock struct {
+	// subject names what is locked, in a message.
+	subject string
+	level   int
+	at      model.Position
+}
+
+func (l lock) String() string { return l.subject + " is locked at " + where(l.at) }
+
+// change records that a layer gave a new value to a var, def or setting, or to
+// the syntax of a program. Whether a lock forbids it is known only once the
+// locked expressions are compiled.
+type change struct {
+	name, program string
+	level         int
+	at            model.Position
+}
+
+func (m *merger) addLocks(layer *layer) {
+	if len(layer.doc.Lock) == 0 {
+		return
+	}
+	names := append(m.values.Keys(), "vars", "defs")
+	for _, field := range documentFields() {
+		if isRuleSection(field) {
+			names = append(names, field.Key)
+		}
+	}
+	for _, s := range settings(&layer.doc) {
+		names = append(names, enclosing(s.name)...)
+	}
+	for i, name := range layer.doc.Lock {
+		item := &layer.doc.Lock[i]
+		switch _, already := m.locks[name]; {
+		case already, !layer.Has(item):
+		case !slices.Contains(names, name):
+			layer.Report(layer.At(item), "cannot lock %q: it is not a section, setting, var or def%s", name, lang.Suggest(name, names))
+		default:
+			m.locks[name] = lock{name, m.level, layer.At(item)}
+		}
+	}
+}
+
+// enclosing returns a dotted name and the groups that hold it, outermost first.
+func enclosing(name string) []string {
+	var names []string
+	for i := range len(name) {
+		if name[i] == '.' {
+			names = append(names, name[:i])
+		}
+	}
+	return append(names, name)
+}
+
+// lockOnName returns the oldest `lock` entry that covers a section or dotted name.
+func (m *merger) lockOnName(name string) (oldest lock, found bool) {
+	for _, candidate := range enclosing(name) {
+		if l, ok := m.locks[candidate]; ok && (!found || l.level < oldest.level) {
+			oldest, found = l, true
+		}
+	}
+	return oldest, found
+}
+
+// lockOn returns what locks a rule: its own `locked`, or its section's being closed.
+func (m *merger) lockOn(r *rule) (lock, bool) {
+	if r.Locked {
+		return lock{fmt.Sprintf("rule %q", r.ID), r.level, r.layer.At(&r.Locked)}, true
+	}
+	return m.lockOnName(r.section.Key)
+}
+
+// footing is what something locked stands on.
+type footing struct {
+	lock
+	// names are dotted names of vars and defs.
+	names    map[string]bool
+	programs model.Names
+	// anyProgram is set if it may look at the arguments of any command.
+	anyProgram bool
+}
+
+func (f *footing) add(reach lang.Reach) {
+	for _, name := range reach.Vars {
+		f.names["vars."+name] = true
+	}
+	for _, name := range reach.Defs {
+		f.names["defs."+name] = true
+	}
+}
+
+// checkLocks reports each change that reaches something locked by a lower layer.
+// The reach of the merged policy is enough: on any path from a locked
+// expression, the first def that was changed is still on it.
+func (m *merger) checkLocks(policy *model.Policy, rules []*rule) {
+	var footings []footing
+	protect := func(l lock, programs model.Names, all []expression) {
+		f := footing{lock: l, names: map[string]bool{}, programs: programs}
+		for _, e := range all {
+			reach := e.reach()
+			f.add(reach)
+			f.anyProgram = f.anyProgram || reach.Syntax && (len(programs) == 0 || slices.Contains(reach.Facts, "call.commands"))
+		}
+		for program := range m.wrappers {
+			if runs := policy.Syntax[program].Runs.Program; runs != nil && m.dependsOnSyntax(f, program) {
+				f.add(runs.Reach)
+			}
+		}
+		footings = append(footings, f)
+	}
+	for _, r := range rules {
+		if l, ok := m.lockOn(r); ok {
+			protect(l, r.programs(), r.expressions())
+		}
+	}
+	for _, s := range settings(policy) {
+		if l, ok := m.lockOnName(s.name); ok {
+			protect(l, nil, expressions(s.value, s.name))
+		}
+	}
+	for i, def := range policy.Defs {
+		if l, ok := m.lockOnName("defs." + def.Name); ok {
+			protect(l, nil, []expression{{expr: &policy.Defs[i].Expr}})
+		}
+	}
+
+	for _, c := range m.changes {
+		i := slices.IndexFunc(footings, func(f footing) bool {
+			return c.level > f.level && (f.names[c.name] || c.program != "" && m.dependsOnSyntax(f, c.program))
+		})
+		if i < 0 {
+			continue
+		}
+		what := c.name
+		if c.program != "" {
+			what = fmt.Sprintf("how %s reads its arguments", c.program)
+		}
+		m.report(c.at, "cannot change %s: %s, and depends on it", what, footings[i].lock)
+	}
+}
+
+// dependsOnSyntax reports whether a program's options or `runs` bear on f. A rule
+// about one program depends on every wrapper known when it was locked, since
+// changing one could hide that program; a new wrapper only shows it more commands.
+func (m *merger) dependsOnSyntax(f footing, program string) bool {
+	since, wraps := m.wrappers[program]
+	return f.anyProgram || slices.Contains(f.programs, program) || len(f.programs) > 0 && wraps && since <= f.level
+}

@@ -1,0 +1,133 @@
+package load
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/celgate/celgate/rules/internal/argv"
+	"github.com/celgate/celgate/rules/internal/model"
+)
+
+// idSet has the line of each id in one list of one file.
+type idSet map[string]int
+
+// add reports whether the id is well formed and new.
+func (ids idSet) add(layer *layer, id *string) bool {
+	if !layer.Has(id) {
+		return false
+	}
+	at := layer.At(id)
+	if *id == "" || strings.ContainsFunc(*id, func(r rune) bool { return r == '/' || r == ' ' || !unicode.IsPrint(r) }) {
+		layer.Report(at, `%q cannot be an id; use one word with no "/", such as no-force-push`, *id)
+		return false
+	}
+	if line, ok := ids[*id]; ok {
+		layer.Report(at, "duplicate id %q; it is first used on line %d", *id, line)
+		return false
+	}
+	ids[*id] = at.Line
+	return true
+}
+
+// validate checks how a rule's keys go together, and fills in their defaults.
+func validate(r *rule) {
+	switch v := r.value.Addr().Interface().(type) {
+	case *model.Tool:
+		validateTool(r.layer, v)
+	case *model.Command:
+		validateCommand(r.layer, v)
+	case *model.Counter:
+		validateCounter(r.layer, v)
+	}
+	if field := r.value.FieldByName("Program"); field.IsValid() {
+		validatePrograms(r.layer, field.Addr().Interface().(*model.Names))
+	}
+}
+
+func validatePrograms(layer *layer, programs *model.Names) {
+	if layer.Has(programs) && len(*programs) == 0 {
+		layer.Report(layer.At(programs), "program names nothing; leave it out for a rule about every program")
+	}
+	for i, name := range *programs {
+		if item := &(*programs)[i]; layer.Has(item) && (name == "" || strings.ContainsAny(name, " \t\n,")) {
+			layer.Report(layer.At(item), "%q is not a program's name; write one name, or a list such as [git, hg]", name)
+		}
+	}
+}
+
+func validateTool(layer *layer, tool *model.Tool) {
+	switch {
+	case tool.Effect != "" && tool.Shell != "":
+		layer.Report(layer.At(&tool.Shell), "a tools rule has effect or shell, not both: a shell's commands decide its effect")
+	case tool.Shell != "":
+		tool.Arg = cmp.Or(tool.Arg, "command")
+	case layer.Flawed(tool.Position):
+	case tool.Effect == "":
+		layer.Report(tool.Position, "a tools rule needs effect or shell")
+	case tool.Arg != "":
+		layer.Report(layer.At(&tool.Arg), "arg goes only with shell")
+	}
+}
+
+func validateCommand(layer *layer, command *model.Command) {
+	command.Examples.Shell = cmp.Or(command.Examples.Shell, "bash")
+	hasSyntax := command.Runs.Source != "" || !sameAsWritten(command.Options, argv.Options{})
+	switch {
+	case layer.Flawed(command.Position), layer.Flawed(layer.At(&command.Options)):
+	case hasSyntax && !layer.Has(&command.Program):
+		layer.Report(command.Position, "a commands rule with options or runs needs program")
+	case !hasSyntax && command.ReadOnly.Source == "" && command.Persistent.Source == "":
+		layer.Report(command.Position, "a commands rule needs read_only, persistent, runs or options")
+	}
+}
+
+func validateCounter(layer *layer, counter *model.Counter) {
+	ids := idSet{}
+	for i := range counter.Tiers {
+		tier := &counter.Tiers[i]
+		ids.add(layer, &tier.ID)
+		tier.Action = cmp.Or(tier.Action, "notice")
+	}
+
+	counter.Per = strings.ToLower(cmp.Or(counter.Per, "turn"))
+	if counter.Per != "turn" && counter.Per != "session" {
+		window, err := time.ParseDuration(counter.Per)
+		if err != nil || window <= 0 {
+			layer.Report(layer.At(&counter.Per), "per must be turn, session or a positive duration such as 10m or 24h, not %q", counter.Per)
+			return
+		}
+		counter.Window = window
+	}
+	if counter.Key.Source != "" && counter.Window == 0 && !layer.Flawed(counter.Position) {
+		layer.Report(counter.Key.Position, "key goes only with a window, such as per: 1h")
+	}
+	if counter.ResetWhen.Source != "" && counter.Per != "turn" {
+		layer.Report(counter.ResetWhen.Position, "reset_when goes only with per: turn")
+	}
+}
+
+// validateReview checks the merged settings, since one layer may give the mode and another the model.
+func (m *merger) validateReview(review *model.Review) {
+	report := func(name, message string) {
+		a, _ := m.value(name)
+		m.report(a.Position, "%s", message)
+	}
+	// Values are not repeated in these messages: they may hold a secret.
+	if review.BaseURL != "" {
+		switch u, err := url.Parse(review.BaseURL); {
+		case err != nil, u.Scheme != "http" && u.Scheme != "https", u.Hostname() == "":
+			report("review.base_url", "review.base_url must be an http or https address, such as http://localhost:11434/v1")
+		case u.User != nil:
+			report("review.base_url", "review.base_url must not hold credentials; name the key's variable in review.api_key_env")
+		}
+	}
+	if review.APIKeyEnv != "" && !isIdentifier(review.APIKeyEnv) {
+		report("review.api_key_env", "review.api_key_env must be the name of an environment variable, not the key itself")
+	}
+	if review.Mode != "off" && review.BaseURL == "" && review.Model == "" {
+		report("review.mode", "review.mode is "+review.Mode+", so review.model or review.base_url must be set")
+	}
+}

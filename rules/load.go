@@ -1,0 +1,65 @@
+package rules
+
+import (
+	"io/fs"
+	"slices"
+	"sync"
+
+	"github.com/celgate/celgate/rules/internal/load"
+)
+
+// Load reads the policy file at path and what it extends, and nothing else: no
+// system file and no environment. A path such as "builtin:default" names a
+// built-in pack. Like those of every loader here, its error is a [*LoadError].
+func Load(path string) (*Policy, error) {
+	return loadPolicy(load.Request{Source: load.Disk(), Files: []string{path}})
+}
+
+// LoadFS is [Load] for a file in fsys. The files that it extends must be in fsys too.
+func LoadFS(fsys fs.FS, path string) (*Policy, error) {
+	return loadPolicy(load.Request{Source: load.Tree(fsys), Files: []string{path}})
+}
+
+// Parse is [Load] for a policy in memory, which can extend only built-in packs.
+// Positions give name as the file.
+func Parse(name string, data []byte) (*Policy, error) {
+	return loadPolicy(load.Request{Source: load.Bytes(data), Files: []string{name}})
+}
+
+// Default returns the built-in policy, builtin:default. It is loaded once.
+func Default() (*Policy, error) { return defaultPolicy() }
+
+var defaultPolicy = sync.OnceValues(func() (*Policy, error) { return LoadLayers(Layers{}) })
+
+// Layers are the sources of a policy, from lowest to highest. A higher layer
+// overrides a lower one, except in what the lower one has locked.
+type Layers struct {
+	// System and User are paths of policy files, or "" for none. With neither,
+	// the policy is builtin:default.
+	System, User string
+	// Environ is in the form of [os.Environ]. Variables such as
+	// CELGATE_VARS__FREE_LIMIT, CELGATE_REVIEW__MODE and CELGATE_SANDBOX__DEFAULT
+	// set a var or setting; all others are ignored.
+	Environ []string
+	// Set holds assignments such as "vars.free_limit=3". Here and in Environ, text
+	// is taken as it stands, and other values are YAML: "vars.hosts=[a, b]".
+	Set []string
+}
+
+// LoadLayers merges layers into one policy. A file that is named must exist.
+func LoadLayers(layers Layers) (*Policy, error) {
+	files := slices.DeleteFunc([]string{layers.System, layers.User}, func(path string) bool { return path == "" })
+	return loadPolicy(load.Request{Source: load.Disk(), Files: files, Environ: layers.Environ, Set: layers.Set})
+}
+
+func loadPolicy(request load.Request) (*Policy, error) {
+	merged, problems := load.Load(request)
+	if len(problems) == 0 {
+		return newPolicy(merged), nil
+	}
+	err := &LoadError{Problems: make([]Problem, len(problems))}
+	for i, p := range problems {
+		err.Problems[i] = Problem{Position: Position(p.Position), Message: p.Message, Line: p.Line}
+	}
+	return nil, err
+}

@@ -1,0 +1,84 @@
+package rules
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// LoadError is everything that is wrong with a policy.
+type LoadError struct {
+	// Problems are in file order, lowest layer first.
+	Problems []Problem
+}
+
+// Error gives every problem as [Problem.String] does.
+func (e *LoadError) Error() string {
+	parts := make([]string, len(e.Problems))
+	for i, problem := range e.Problems {
+		parts[i] = problem.String()
+	}
+	return strings.Join(parts, "\n")
+}
+
+// Problem is one thing wrong with a policy.
+type Problem struct {
+	// Position has no line for a problem with a whole file, an environment variable or a flag.
+	Position Position `json:"position"`
+	Message  string   `json:"message"`
+	// Line is the text of the line at Position, as the file has it.
+	Line string `json:"line,omitempty"`
+}
+
+// excerptReach is how many characters of a line are shown on each side of the caret.
+const excerptReach = 100
+
+// String gives "file:line:column: message", then the line with a caret under the
+// column. Control characters are escaped, so it is safe to print on a terminal.
+func (p Problem) String() string {
+	heading := visible(p.Position.String() + ": " + p.Message)
+	if p.Line == "" {
+		return heading
+	}
+	line := []rune(p.Line)
+	caret := min(max(p.Position.Column-1, 0), len(line))
+	start, end := max(caret-excerptReach, 0), min(caret+excerptReach, len(line))
+	before, after := visible(string(line[start:caret])), visible(string(line[caret:end]))
+	if start > 0 {
+		before = "..." + before
+	}
+	if end < len(line) {
+		after += "..."
+	}
+	return heading + "\n  | " + before + after + "\n  | " + strings.Repeat(" ", cells(before)) + "^"
+}
+
+// visible writes each character that does not print as its escape.
+func visible(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+// cells is the width of text on a terminal.
+func cells(text string) int {
+	n := 0
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.Is(unicode.Mn, r):
+		case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
+			n += 2
+		default:
+			n++
+		}
+	}
+	return n
+}
