@@ -68,7 +68,7 @@ func (w *bashWalker) arithmeticTarget(target syntax.ArithmExpr, sure bool) {
 func (w *bashWalker) assignNumber(name string, sure bool) {
 	w.assigned++
 	old, number := w.state.find(name), bashNumber("$"+name)
-	if old == nil && sure || old != nil && old.numeric {
+	if sure && (old == nil || w.initialising) || old != nil && old.numeric {
 		w.set(name, number)
 	} else {
 		w.blur(name)

@@ -129,7 +129,7 @@ func (w *bashWalker) reader(cmd *Command, builtin string, args []Word) {
 			w.refuse("printf may assign to a variable through %n")
 		}
 	case "wait":
-		if !slices.ContainsFunc(args, func(arg Word) bool { return strings.HasPrefix(arg.Text, "-") || arg.Splits }) {
+		if !slices.ContainsFunc(args, func(arg Word) bool { return arg.Text != Unknown("$!") }) {
 			return
 		}
 		if options, _ := w.options(builtin, args, "p"); options['p'].Text != "" {

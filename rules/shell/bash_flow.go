@@ -131,7 +131,10 @@ func (w *bashWalker) forClause(clause *syntax.ForClause) {
 		}
 		w.looping(func() { w.forWords(clause, loop.Name.Value, words) })
 	case *syntax.CStyleLoop:
+		before := w.state
+		w.initialising = true
 		w.arithmetic(loop.Init, true)
+		w.initialising = false
 		w.looping(func() {
 			w.repeat(func() {
 				w.arithmetic(loop.Cond, false)
@@ -140,6 +143,7 @@ func (w *bashWalker) forClause(clause *syntax.ForClause) {
 				w.arithmetic(loop.Post, false)
 			})
 		})
+		w.mayHaveKept(before)
 	default:
 		w.refuseNode(loop)
 	}

@@ -246,6 +246,25 @@ func (w *bashWalker) join(a, b bashState) bashState {
 	return a
 }
 
+// mayHaveKept accounts for an error having skipped the assignments made since
+// earlier: a variable that was set then may still have that value.
+func (w *bashWalker) mayHaveKept(earlier bashState) {
+	if w.state.dead {
+		w.state = earlier
+		return
+	}
+	if !w.spend(len(w.state.vars) + len(w.state.vars)*len(earlier.vars)/16) {
+		return
+	}
+	vars := slices.Clone(w.state.vars)
+	for i, v := range vars {
+		if old := earlier.find(v.name); old != nil || strings.HasSuffix(v.name, "()") {
+			vars[i] = v.join(old)
+		}
+	}
+	w.state.vars = vars
+}
+
 // join returns v itself if it covers other, which is nil for an unset variable.
 func (v *bashVar) join(other *bashVar) *bashVar {
 	switch {

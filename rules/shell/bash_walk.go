@@ -27,6 +27,8 @@ type bashWalker struct {
 	depth, steps, unrolled int
 	// assigned counts the assignments made inside expansions.
 	assigned int
+	// initialising is set in the first clause of for ((;;)), whose failure skips the loop.
+	initialising bool
 	// heredocs holds the literal bytes of each here-document of a long text.
 	heredocs map[*syntax.Word]int
 }
@@ -120,18 +122,8 @@ func (w *bashWalker) lines(stmts []*syntax.Stmt) {
 		if w.aborted.dead || stmt.Semicolon.IsValid() && w.lineGoesOn(stmt.Semicolon) {
 			continue
 		}
-		// A variable that the line was to overwrite may have kept its value.
-		resumed := w.join(w.state, w.aborted)
-		resumed.vars = slices.Clone(resumed.vars)
-		for i, v := range resumed.vars {
-			if now := w.state.find(v.name); now != nil && w.aborted.find(v.name) == nil {
-				resumed.vars[i] = now
-			}
-		}
-		if !w.state.dead {
-			resumed.dir = w.state.dir
-		}
-		w.state, w.aborted = resumed, bashState{dead: true}
+		w.mayHaveKept(w.aborted)
+		w.aborted = bashState{dead: true}
 	}
 }
 

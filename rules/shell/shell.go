@@ -59,12 +59,13 @@ type Command struct {
 	// descriptor, such as 2>&1, are left out.
 	Redirects []Redirect
 	// Dir is where earlier commands of the text moved to: an absolute path, or
-	// one relative to where the text started. It is empty if none moved.
+	// one relative to where the text started. It is empty if none moved. A move
+	// is taken to succeed unless the text acts on its failure.
 	Dir Word
 	// Input is the here-document or here-string on standard input, if any.
 	Input Word
 	// Upstream holds the indexes in [Script.Commands] of the commands whose
-	// output is piped straight into this one.
+	// output is piped straight into this one, by | or by < <(...).
 	Upstream []int
 }
 

@@ -21,6 +21,7 @@ type Word struct {
 	Glob bool
 	// From holds the indexes in [Script.Commands] of the commands whose output
 	// the unknown parts are. It is empty if any part has another origin.
+	// The path of a process substitution, <(...), has the commands behind it.
 	From []int
 }
 
