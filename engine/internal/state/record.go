@@ -1,0 +1,162 @@
+package state
+
+import (
+	"bytes"
+
+	"github.com/celgate/celgate/engine/internal/fingerprint"
+)
+
+const (
+	maxRecords     = 64
+	maxRecordBytes = 24 << 10
+	maxTextSize    = 4 << 10
+)
+
+// Grant is how far a call's leave to quit the sandbox has come.
+type Grant int
+
+// The stages of a grant.
+const (
+	NoGrant Grant = iota
+	GrantOpen
+	GrantSpent
+)
+
+// Review is how far a call's review has come.
+type Review int
+
+// The stages of a review.
+const (
+	NotReviewed Review = iota
+	Reviewing
+	ReviewFailed
+	// Reviewed calls have a verdict, or were observed.
+	Reviewed
+	// ReviewObjected calls have a verdict other than allow, which a repeat does not roll again.
+	ReviewObjected
+)
+
+// Record is what is known of one call.
+type Record struct {
+	// ID is the digest of the call's id, or zero.
+	ID fingerprint.Digest
+	// Base is the call's fingerprint less its escalation, which not every host shows at first.
+	Base fingerprint.Digest
+	// Exact is the whole fingerprint. It equals Base unless the call leaves the sandbox.
+	Exact fingerprint.Digest
+	// Number is zero until the record is put.
+	Number int
+	Turn   int
+	// Outcome is an engine.Outcome.
+	Outcome int
+	Review  Review
+	Grant   Grant
+	// Held reports that the call waits for the person, and Approved that they let it go.
+	Held, Approved bool
+	Ended          bool
+	// Reason is kept only for a review's outcome, Notice until the result.
+	Reason, Notice string
+	Counts         map[string]int
+}
+
+// Leaves reports whether the call asked to leave the sandbox.
+func (r *Record) Leaves() bool { return r.Exact != r.Base }
+
+func (r *Record) encode() []byte {
+	w := make(writer, 0, 96+len(r.Reason)+len(r.Notice))
+	w.raw(r.ID[:])
+	w.raw(r.Base[:])
+	w.int(r.Number)
+	w.bool(r.Leaves())
+	if r.Leaves() {
+		w.raw(r.Exact[:])
+	}
+	w.int(r.Turn)
+	w.int(r.Outcome)
+	w.int(int(r.Review))
+	w.int(int(r.Grant))
+	w.bool(r.Held)
+	w.bool(r.Approved)
+	w.bool(r.Ended)
+	w.string(Clip(r.Reason, maxTextSize))
+	w.string(Clip(r.Notice, maxTextSize))
+	for id, count := range r.Counts {
+		w.string(id)
+		w.int(count)
+	}
+	return w
+}
+
+func decodeRecord(item []byte) Record {
+	r := reader{rest: item}
+	rec := Record{ID: r.digest(), Base: r.digest(), Number: r.int()}
+	if rec.Exact = rec.Base; r.bool() {
+		rec.Exact = r.digest()
+	}
+	rec.Turn, rec.Outcome, rec.Review, rec.Grant = r.int(), r.int(), Review(r.int()), Grant(r.int())
+	rec.Held, rec.Approved, rec.Ended = r.bool(), r.bool(), r.bool()
+	rec.Reason, rec.Notice = r.string(), r.string()
+	for r.more() {
+		if rec.Counts == nil {
+			rec.Counts = map[string]int{}
+		}
+		id := r.string()
+		rec.Counts[id] = r.int()
+	}
+	return rec
+}
+
+func numberOf(item []byte) int {
+	r := reader{rest: item}
+	r.skip(2 * fingerprint.Size)
+	return r.int()
+}
+
+// ByID returns the newest record with that digest of an id.
+func (s *Session) ByID(id fingerprint.Digest) (Record, bool) {
+	return s.newest(func(item []byte) bool { return bytes.HasPrefix(item, id[:]) })
+}
+
+// ByBase returns the newest record with that fingerprint, whatever its escalation.
+func (s *Session) ByBase(base fingerprint.Digest) (Record, bool) {
+	return s.newest(func(item []byte) bool {
+		return len(item) > fingerprint.Size && bytes.HasPrefix(item[fingerprint.Size:], base[:])
+	})
+}
+
+// ByNumber returns the record with that number.
+func (s *Session) ByNumber(number int) (Record, bool) {
+	return s.newest(func(item []byte) bool { return numberOf(item) == number })
+}
+
+func (s *Session) newest(matches func(item []byte) bool) (Record, bool) {
+	var found []byte
+	for _, item := range s.records.all {
+		if matches(item) {
+			found = item
+		}
+	}
+	if found == nil {
+		return Record{}, false
+	}
+	return decodeRecord(found), true
+}
+
+// Put replaces the record of that number, or else adds it as the newest, at
+// the cost of the oldest. Call it at most once, and only Encode after it.
+func (s *Session) Put(r *Record) {
+	if r.Number == 0 {
+		s.Calls++
+		r.Number = s.Calls
+	} else {
+		for start, item := range s.records.all {
+			if numberOf(item) == r.Number {
+				s.put = r.encode()
+				s.records, s.following = s.records.without(start)
+				return
+			}
+		}
+	}
+	s.put = r.encode()
+	s.records = s.records.newest(maxRecords-1, maxRecordBytes-len(s.put))
+}

@@ -1,0 +1,174 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"github.com/celgate/celgate/engine/internal/fingerprint"
+)
+
+const (
+	maxVerdicts = 256
+	maxSetSize  = 64
+)
+
+// Session is the state that every call of a session reads. The zero value is a new session.
+type Session struct {
+	Turn     int
+	Released bool
+	// Calls numbers the records.
+	Calls int
+	// Tripped reports that the breaker holds for the rest of the turn.
+	Tripped bool
+	// Barred holds the calls denied this turn as critical or prohibited.
+	Barred Set
+	// Approved holds the calls that the person approved and that have not gone ahead.
+	Approved Set
+	// Granted holds the pairs of id and fingerprint that have had their grant.
+	Granted Set
+
+	verdicts []byte
+	counters []counter
+	records  list
+	// put is an encoded record that comes between records and following.
+	put       []byte
+	following list
+}
+
+type counter struct {
+	id      string
+	perTurn bool
+	count   int
+	window  Window
+}
+
+// DecodeSession reads a stored value, or nil.
+func DecodeSession(value []byte) (Session, error) {
+	if value == nil {
+		return Session{}, nil
+	}
+	r := open(value)
+	s := Session{
+		Turn: r.int(), Released: r.bool(), Calls: r.int(), Tripped: r.bool(),
+		Barred: r.bytes(), Approved: r.bytes(), Granted: r.bytes(), verdicts: r.bytes(),
+	}
+	for n := r.int(); n > 0 && r.err == nil; n-- {
+		s.counters = append(s.counters, counter{id: r.string(), perTurn: r.bool(), count: r.int(), window: r.bytes()})
+	}
+	s.records = r.rest
+	return s, r.err
+}
+
+// Encode returns the value to store.
+func (s *Session) Encode() []byte {
+	size := 64 + len(s.Barred) + len(s.Approved) + len(s.Granted) + len(s.verdicts) + len(s.records) + len(s.put) + len(s.following)
+	for _, c := range s.counters {
+		size += 16 + len(c.id) + len(c.window)
+	}
+	w := newWriter(size)
+	w.int(s.Turn)
+	w.bool(s.Released)
+	w.int(s.Calls)
+	w.bool(s.Tripped)
+	w.bytes(s.Barred)
+	w.bytes(s.Approved)
+	w.bytes(s.Granted)
+	w.bytes(s.verdicts)
+	w.int(len(s.counters))
+	for _, c := range s.counters {
+		w.string(c.id)
+		w.bool(c.perTurn)
+		w.int(c.count)
+		w.bytes(c.window)
+	}
+	w.raw(s.records)
+	if s.put != nil {
+		w.bytes(s.put)
+		w.raw(s.following)
+	}
+	return w.seal()
+}
+
+// StartTurn begins the next turn. Per-turn counters start again unless keep
+// names them, and only the records that concern the person stay.
+func (s *Session) StartTurn(released bool, keep []string) {
+	s.Turn++
+	s.Released, s.Tripped, s.Barred, s.verdicts = released, false, nil, nil
+	s.counters = slices.DeleteFunc(s.counters, func(c counter) bool {
+		return c.perTurn && !slices.Contains(keep, c.id)
+	})
+	var kept writer
+	for _, item := range s.records.all {
+		if r := decodeRecord(item); !r.Ended && (r.Held || r.Approved && r.Grant == GrantOpen) {
+			kept.bytes(item)
+		}
+	}
+	s.records = list(kept)
+}
+
+func (s *Session) counter(id string) *counter {
+	i := slices.IndexFunc(s.counters, func(c counter) bool { return c.id == id })
+	if i < 0 {
+		i, s.counters = len(s.counters), append(s.counters, counter{id: id})
+	}
+	return &s.counters[i]
+}
+
+// Raise adds one to a per-turn or per-session counter, and returns its count.
+func (s *Session) Raise(id string, perTurn bool) int {
+	c := s.counter(id)
+	c.perTurn = perTurn
+	c.count++
+	return c.count
+}
+
+// RaiseWindow adds one to a counter of the session's own window, and returns its count.
+func (s *Session) RaiseWindow(id string, now time.Time, length time.Duration) (count int) {
+	c := s.counter(id)
+	c.perTurn = false
+	c.window, count = c.window.Raise(now, length)
+	return count
+}
+
+// AddVerdict notes a verdict, and says of each of the turn's whether it was a denial.
+func (s *Session) AddVerdict(denied bool) []bool {
+	w := writer(s.verdicts)
+	w.bool(denied)
+	s.verdicts = w[max(0, len(w)-maxVerdicts):]
+	all := make([]bool, len(s.verdicts))
+	for i, v := range s.verdicts {
+		all[i] = v != 0
+	}
+	return all
+}
+
+// Set holds the digests that were added last.
+type Set []byte
+
+func (s *Set) index(d fingerprint.Digest) int {
+	for i := 0; i+len(d) <= len(*s); i += len(d) {
+		if fingerprint.Digest((*s)[i:]) == d {
+			return i
+		}
+	}
+	return -1
+}
+
+// Has reports whether d is in the set.
+func (s *Set) Has(d fingerprint.Digest) bool { return s.index(d) >= 0 }
+
+// Add puts d into the set, if it is not there.
+func (s *Set) Add(d fingerprint.Digest) {
+	if !s.Has(d) {
+		*s = slices.Concat((*s)[max(0, len(*s)-(maxSetSize-1)*len(d)):], d[:])
+	}
+}
+
+// Take removes d, and reports whether it was there.
+func (s *Set) Take(d fingerprint.Digest) bool {
+	i := s.index(d)
+	if i >= 0 {
+		*s = slices.Concat((*s)[:i], (*s)[i+len(d):])
+	}
+	return i >= 0
+}

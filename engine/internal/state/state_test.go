@@ -1,0 +1,58 @@
+package state
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/celgate/celgate/engine/internal/fingerprint"
+)
+
+func TestRecordSurvivesEncodingAndDamageIsSeen(t *testing.T) {
+	want := Record{
+		ID: fingerprint.Of("id"), Base: fingerprint.Of("base"), Exact: fingerprint.Of("exact"),
+		Turn: 3, Outcome: 1, Review: ReviewObjected, Grant: GrantSpent, Held: true, Ended: true,
+		Reason: "why", Notice: "note", Counts: map[string]int{"a": 1, "b": 300},
+	}
+	var s Session
+	s.Put(&want)
+	value := s.Encode()
+	s, err := DecodeSession(value)
+	if got, _ := s.ByID(want.ID); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	}
+	for i := range value {
+		flipped := slices.Clone(value)
+		flipped[i] ^= 1
+		for _, damaged := range [][]byte{value[:i], flipped} {
+			if _, err := DecodeSession(damaged); !errors.Is(err, ErrDamaged) {
+				t.Errorf("damage at byte %d gave %v", i, err)
+			}
+		}
+	}
+}
+
+func TestNewerFormatIsNamed(t *testing.T) {
+	newer := writer{version + 1}
+	if _, err := DecodeSession(newer.seal()); err == nil || !strings.Contains(err.Error(), "has format 2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBusyWindowNeverCountsTooLittle(t *testing.T) {
+	const perHour = 3600
+	var w Window
+	for second := range 3 * perHour {
+		var got int
+		w, got = w.Raise(time.Unix(int64(1e9+second), 0), time.Hour)
+		if want := min(second+1, perHour); got < want || got > want+perHour/100 {
+			t.Fatalf("second %d: count %d, want %d or up to 1%% more", second, got, want)
+		}
+	}
+	if len(w) > 8*maxTicks {
+		t.Errorf("the window takes %d bytes", len(w))
+	}
+}
