@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/celgate/celgate/engine/internal/state"
+	"github.com/celgate/celgate/rules"
+)
+
+// Approval answers a host that is about to prompt for a call that was checked.
+// [Allow] and [Deny] answer the prompt. [Pass] is no answer and [Ask] a new
+// question: both leave the prompt to the person.
+//
+// The call is found by its ID, which is then all it needs, or else by its
+// fingerprint. It is never counted. It is reviewed if no review has run, or if
+// only now it shows that it leaves the sandbox. A grant is given once. There is
+// no answer for a call that is unknown or has ended, nor for the gate's own ask.
+func (s *Session) Approval(ctx context.Context, call Call) (Decision, error) {
+	c, err := s.identify(call)
+	if err != nil {
+		return s.unreadable(ctx, "approval", call, err), err
+	}
+	if call.Tool != "" {
+		c.eval = c.policy.Evaluate(c.facts)
+	}
+	var judged bool
+	err = s.update(ctx, 0, func(st *state.Session) (err error) {
+		judged, err = c.answerPrompt(st)
+		return err
+	})
+	switch {
+	case err != nil:
+		c.reset()
+		c.decision.tighten(Deny, cannotDecide(err))
+	case judged:
+		err = c.conclude(ctx)
+	}
+	if c.decision.Outcome == Allow {
+		err = c.spendGrant(ctx)
+	}
+	return c.report(ctx, "approval", err), err
+}
+
+// answerPrompt reports whether it judged the call anew. An [Allow] stands only once its grant is spent.
+func (c *check) answerPrompt(st *state.Session) (judged bool, err error) {
+	c.reset()
+	var found bool
+	if c.record, found = c.find(st); !found || c.record.Ended {
+		return false, errUnchanged
+	}
+	d, r := &c.decision, &c.record
+	if !c.fits(r) {
+		d.tighten(outcomeOf(c.policy.settings.OnFailure), failureReason(errCallChanged))
+		return false, errUnchanged
+	}
+	if r.Held && st.Approved.Take(r.Exact) {
+		r.Held, r.Approved = false, true
+		c.grant(st)
+		r.Outcome, d.Outcome = int(d.Outcome), Pass
+	}
+	revealed := c.facts.LeavesSandbox && !r.Leaves()
+	switch {
+	case Outcome(r.Outcome) == Deny:
+		d.tighten(Deny, cmp.Or(r.Reason, deniedAtCheck))
+		if r.Held {
+			d.AskID = c.askID()
+		}
+	case r.Grant == state.GrantOpen:
+		d.Outcome, d.Reason = Allow, "The reviewer allowed this call."
+		if r.Approved {
+			d.Reason = approvedByPerson
+		}
+	case r.Held, r.Turn != st.Turn, c.eval == nil:
+	case revealed, r.Exact == c.exact && r.Review == state.NotReviewed && !r.Approved:
+		c.judgeAgain(st, revealed)
+		return true, nil
+	}
+	st.Put(r)
+	return false, nil
+}
+
+// judgeAgain asks the escalation rules, and the guards if they have not seen
+// that the call leaves the sandbox.
+func (c *check) judgeAgain(st *state.Session, revealed bool) {
+	found := c.eval.Judge(&rules.Turn{Number: st.Turn, Released: st.Released})
+	if revealed {
+		c.record.Exact, c.record.Review, c.record.Approved = c.exact, state.NotReviewed, false
+		c.applyAll(found.Guards)
+	}
+	c.applyAll(found.Escalations)
+	c.decision.Notice = c.record.Notice // resolve records it, for the result
+	c.resolve(st, found.Escalations)
+	c.decision.Notice = ""
+}
+
+// spendGrant takes the call's grant, or takes back the Allow if another has.
+func (c *check) spendGrant(ctx context.Context) error {
+	var spent bool
+	err := c.session.update(ctx, 0, func(st *state.Session) error {
+		r, found := st.ByNumber(c.record.Number)
+		if spent = found && r.Grant == state.GrantOpen; !spent {
+			return errUnchanged
+		}
+		r.Grant = state.GrantSpent
+		st.Put(&r)
+		return nil
+	})
+	switch {
+	case err != nil:
+		c.decision.tighten(Deny, cannotDecide(err))
+	case !spent:
+		c.decision.tighten(Pass, "")
+	}
+	return err
+}

@@ -1,0 +1,257 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/celgate/celgate/engine/internal/fingerprint"
+	"github.com/celgate/celgate/engine/internal/state"
+	"github.com/celgate/celgate/rules"
+)
+
+// Check decides whether a call goes ahead: it counts the call, has it reviewed
+// if an escalation rule fires, and records it. A call that repeats the id and
+// fingerprint of a recent one in this turn keeps its counts.
+//
+// The decision is usable even with an error. If the store fails, a call that
+// needs it is denied and any other is decided as usual. A review that fails is
+// no error: the decision tells of it.
+func (s *Session) Check(ctx context.Context, call Call) (Decision, error) {
+	_, decision, err := s.check(ctx, call)
+	return decision, err
+}
+
+// check returns a nil check only with a denial.
+func (s *Session) check(ctx context.Context, call Call) (*check, Decision, error) {
+	c, err := s.identify(call)
+	if err == nil && call.Tool == "" {
+		err = errNoTool
+	}
+	if err != nil {
+		return nil, s.unreadable(ctx, "check", call, err), err
+	}
+	c.eval = c.policy.Evaluate(c.facts)
+	if err = c.count(ctx); err != nil {
+		c.decideWithoutState(err)
+	} else {
+		err = c.conclude(ctx)
+	}
+	return c, c.report(ctx, "check", err), err
+}
+
+func (s *Session) unreadable(ctx context.Context, moment string, call Call, err error) Decision {
+	s.logFailure(ctx, moment, err)
+	return Decision{ID: call.ID, Reason: cannotDecide(err)}
+}
+
+// count takes the call through guards and counters, and records it.
+func (c *check) count(ctx context.Context) error {
+	// A shared count has a key of its own, which no update of the session can
+	// touch. So an update that meets one backs out, and runs again once it is raised.
+	// So does one that meets a window which outlasts the session's ttl.
+	var shared map[string]int
+	var due []rules.Counter
+	ttl := c.session.gate.idle
+	unraised := func(counter rules.Counter) bool {
+		return counter.Shared && shared[counter.ID] == 0 && c.record.Counts[counter.ID] == 0
+	}
+	for {
+		err := c.session.update(ctx, ttl, func(st *state.Session) error {
+			c.begin(st)
+			found := c.eval.Judge(&rules.Turn{Number: st.Turn, Released: st.Released})
+			due = nil
+			for _, counter := range found.Counters {
+				if counter.Window > ttl || unraised(counter) {
+					due = append(due, counter)
+				}
+			}
+			if due != nil {
+				return errUnchanged
+			}
+			c.applyAll(found.Guards)
+			c.applyCounters(st, found.Counters, shared)
+			c.applyAll(found.Escalations)
+			c.resolve(st, found.Escalations)
+			return nil
+		})
+		if err != nil || due == nil {
+			return err
+		}
+		if shared == nil {
+			shared = map[string]int{}
+		}
+		for _, counter := range due {
+			ttl = max(ttl, counter.Window)
+			if unraised(counter) {
+				if shared[counter.ID], err = c.raiseShared(ctx, counter); err != nil {
+					return err
+				}
+			}
+		}
+	}
+}
+
+// begin starts from a pass, and from the call's earlier record if it is a repeat.
+func (c *check) begin(st *state.Session) {
+	c.reset()
+	if c.call.ID != "" {
+		if r, found := st.ByID(c.id); found && r.Exact == c.exact && r.Turn == st.Turn {
+			r.Ended, r.Approved = false, false
+			c.record = r
+			return
+		}
+	}
+	c.record = state.Record{ID: c.id, Base: c.base, Exact: c.exact, Turn: st.Turn}
+}
+
+func (c *check) reset() {
+	c.decision, c.triggers = Decision{ID: c.call.ID, Outcome: Pass}, nil
+}
+
+func (c *check) applyAll(matches []rules.Match) {
+	for _, m := range matches {
+		c.decision.apply(m)
+	}
+}
+
+func (c *check) applyCounters(st *state.Session, counters []rules.Counter, shared map[string]int) {
+	if len(counters) == 0 {
+		return
+	}
+	c.decision.Counts = make(map[string]int, len(counters))
+	for _, counter := range counters {
+		count := c.record.Counts[counter.ID]
+		switch {
+		case count > 0: // a repeat keeps its count
+		case counter.Shared:
+			count = shared[counter.ID]
+		case counter.Per == rules.PerWindow:
+			count = st.RaiseWindow(counter.ID, c.facts.Time, counter.Window)
+		default:
+			count = st.Raise(counter.ID, counter.Per == rules.PerTurn)
+		}
+		c.decision.Counts[counter.ID] = count
+		if tier, ok := c.eval.Tier(counter, count); ok {
+			tier.Shadow = tier.Shadow || counter.Shadow
+			c.decision.apply(tier)
+		}
+	}
+	c.record.Counts = c.decision.Counts
+}
+
+func (c *check) raiseShared(ctx context.Context, counter rules.Counter) (count int, err error) {
+	key := fmt.Sprintf("%s%x", countPrefix, fingerprint.Of(counter.ID, counter.Key))
+	ttl := max(counter.Window, c.session.gate.idle)
+	err = c.session.gate.store.Update(ctx, key, ttl, func(old []byte) (value []byte, err error) {
+		value, count, err = state.RaiseShared(old, c.facts.Time, counter.Window)
+		return value, err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("raising the counter %s: %w", counter.ID, err)
+	}
+	return count, nil
+}
+
+// resolve takes a call from what the rules say to what the session says: the
+// person's approval, an earlier review, the breaker. It records the call, and
+// sets triggers if a review is due.
+func (c *check) resolve(st *state.Session, escalations []rules.Match) {
+	d, r := &c.decision, &c.record
+	earlier := *r
+	r.Grant, r.Held, r.Notice = state.NoGrant, false, d.Notice
+	defer st.Put(r)
+
+	if d.Outcome == Deny {
+		r.Outcome = int(Deny)
+		return
+	}
+	triggers := c.live(escalations)
+	switch {
+	case st.Approved.Take(r.Exact):
+		r.Approved, r.Review = true, state.NotReviewed
+		d.Outcome, d.Reason = Pass, approvedByPerson
+		c.grant(st)
+	case len(triggers) == 0:
+	case c.policy.settings.Mode == rules.ReviewObserve:
+		if earlier.Review == state.NotReviewed {
+			c.triggers, r.Review = triggers, state.Reviewing
+		}
+	case earlier.Review == state.ReviewObjected:
+		d.tighten(min(Outcome(earlier.Outcome), Ask), earlier.Reason)
+	case c.hadGrant(st):
+		d.tighten(Ask, grantedBefore)
+	case st.Tripped && st.Barred.Has(r.Exact):
+		d.tighten(Deny, stillBarred)
+	case st.Tripped:
+		d.tighten(Ask, breakerHolds)
+	default:
+		c.triggers, r.Review = triggers, state.Reviewing
+	}
+	r.Outcome, r.Held = int(d.Outcome), d.Outcome < Pass
+}
+
+// live returns the escalation rules that can start a review.
+func (c *check) live(escalations []rules.Match) []rules.Match {
+	if c.policy.settings.Mode == rules.ReviewOff {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(escalations), func(m rules.Match) bool { return m.Shadow })
+}
+
+// grant turns a pass into a grant, if the call asked to leave the sandbox.
+func (c *check) grant(st *state.Session) {
+	if r := &c.record; r.Leaves() {
+		c.decision.Outcome, r.Grant = Allow, state.GrantOpen
+		if r.ID != (fingerprint.Digest{}) {
+			st.Granted.Add(grantKey(r))
+		}
+	}
+}
+
+func (c *check) hadGrant(st *state.Session) bool {
+	return c.record.Leaves() && st.Granted.Has(grantKey(&c.record))
+}
+
+// conclude does what must not happen under the session's lock: the review, and
+// listing the call for the person.
+func (c *check) conclude(ctx context.Context) error {
+	if len(c.triggers) > 0 {
+		if err := c.review(ctx); err != nil {
+			return err
+		}
+	}
+	if c.record.Held {
+		return c.hold(ctx)
+	}
+	return nil
+}
+
+// decideWithoutState denies the call if any rule needs state to decide it.
+func (c *check) decideWithoutState(cause error) {
+	c.reset()
+	found := c.eval.Judge(nil)
+	c.applyAll(found.Guards)
+	c.applyAll(found.Escalations)
+	if errors.Is(cause, context.Canceled) ||
+		slices.ContainsFunc(found.Counters, func(counter rules.Counter) bool { return !counter.Shadow }) ||
+		slices.ContainsFunc(found.Guards, func(m rules.Match) bool { return m.Failed && !m.Shadow && m.Action != rules.Notice }) ||
+		c.policy.settings.Mode == rules.ReviewEnforce && len(c.live(found.Escalations)) > 0 {
+		c.decision.tighten(Deny, cannotDecide(cause))
+	}
+}
+
+// report completes the decision and logs it.
+func (c *check) report(ctx context.Context, moment string, err error) Decision {
+	d := &c.decision
+	if c.eval != nil {
+		d.Effect = c.eval.Effect()
+		d.RuleErrors = describeErrors(c.eval.Errors())
+		for _, m := range c.eval.Shadows() {
+			d.Shadows = append(d.Shadows, shadowOf(m))
+		}
+	}
+	c.session.logDecision(ctx, moment, c.call.Tool, d, err)
+	return *d
+}

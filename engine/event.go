@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// MaxEventSize is the most bytes that [ParseEvent] takes.
+const MaxEventSize = 16 << 20
+
+// ErrEventTooLarge reports an event of more than [MaxEventSize] bytes.
+var ErrEventTooLarge = errors.New("the event is larger than the limit of 16 MiB")
+
+// EventType says which method of a [Session] an event calls.
+type EventType string
+
+// The event types.
+const (
+	MessageEvent  EventType = "message"
+	CallEvent     EventType = "call"
+	ApprovalEvent EventType = "approval"
+	ResultEvent   EventType = "result"
+	AnswerEvent   EventType = "answer"
+)
+
+// Event is the JSON form of a [Message], [Call], [Result] or [Answer].
+type Event struct {
+	Type    EventType         `json:"type"`
+	Session string            `json:"session,omitempty"`
+	ID      string            `json:"id,omitempty"`
+	Time    time.Time         `json:"time,omitzero"`
+	Attrs   map[string]string `json:"attrs,omitempty"`
+
+	// A message has these.
+	Text string `json:"text,omitempty"`
+	From Sender `json:"from,omitempty"`
+
+	// A call needs Tool and Args. An approval or a result needs them, or ID.
+	Tool       string         `json:"tool,omitempty"`
+	Args       map[string]any `json:"args,omitzero"`
+	Cwd        string         `json:"cwd,omitempty"`
+	Workspace  string         `json:"workspace,omitempty"`
+	Sandbox    string         `json:"sandbox,omitempty"`
+	Escalation *Escalation    `json:"escalation,omitempty"`
+	Model      string         `json:"model,omitempty"`
+
+	// Error is how a result's call failed.
+	Error string `json:"error,omitempty"`
+	// Approve is required of an answer, as is ID.
+	Approve *bool `json:"approve,omitempty"`
+}
+
+// Reply is the result of one event. For a message, a result or an answer the
+// outcome is pass once it is recorded, and deny on an error or a refusal.
+type Reply struct {
+	Type EventType `json:"type,omitempty"`
+	Decision
+	// Turn is set for a message.
+	Turn  *Turn  `json:"turn,omitempty"`
+	Error string `json:"error,omitempty"`
+}
+
+// ParseEvent reads one JSON object. Unknown keys are ignored, and numbers in
+// the arguments stay exact, as [json.Number]. With an error, the event holds
+// what could be read.
+func ParseEvent(data []byte) (Event, error) {
+	if len(data) > MaxEventSize {
+		return Event{}, ErrEventTooLarge
+	}
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	if !bytes.HasPrefix(data, []byte("{")) {
+		return Event{}, errors.New("an event must be a JSON object")
+	}
+	var event Event
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(&event); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return event, fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+		}
+		return event, fmt.Errorf("invalid JSON: %w", err)
+	}
+	if decoder.InputOffset() < int64(len(data)) {
+		return event, errors.New("invalid JSON: text follows the event")
+	}
+	return event, event.validate()
+}
+
+func (e *Event) validate() error {
+	described := e.Tool != "" && e.Args != nil
+	switch e.Type {
+	case MessageEvent:
+		return e.From.validate()
+	case CallEvent:
+		if !described {
+			return errors.New(`a call needs "tool" and "args"`)
+		}
+	case ApprovalEvent, ResultEvent:
+		if !described && e.ID == "" {
+			return fmt.Errorf(`an event of type %s needs "id", or "tool" and "args"`, e.Type)
+		}
+	case AnswerEvent:
+		if e.ID == "" || e.Approve == nil {
+			return errors.New(`an answer needs "id" and "approve"`)
+		}
+	default:
+		return fmt.Errorf(`"type" is %.40q: want message, call, approval, result or answer`, e.Type)
+	}
+	return nil
+}
+
+// Call returns the call that a call, approval or result event describes.
+func (e *Event) Call() Call {
+	return Call{
+		ID: e.ID, Tool: e.Tool, Args: e.Args, Cwd: e.Cwd, Workspace: e.Workspace,
+		Sandbox: e.Sandbox, Escalation: e.Escalation, Model: e.Model, Attrs: e.Attrs, Time: e.Time,
+	}
+}
+
+// Handle passes an event to its session. The reply is usable even with an
+// error, whose text it then holds.
+func (g *Gate) Handle(ctx context.Context, event Event) (Reply, error) {
+	reply := Reply{Type: event.Type, Decision: Decision{ID: event.ID}}
+	err := event.validate()
+	if err == nil {
+		err = g.Session(event.Session).handle(ctx, &event, &reply)
+	}
+	if err != nil {
+		reply.Error = err.Error()
+	}
+	return reply, err
+}
+
+func (s *Session) handle(ctx context.Context, event *Event, reply *Reply) (err error) {
+	switch event.Type {
+	case CallEvent:
+		reply.Decision, err = s.Check(ctx, event.Call())
+		return err
+	case ApprovalEvent:
+		reply.Decision, err = s.Approval(ctx, event.Call())
+		return err
+	case MessageEvent:
+		turn, err := s.Message(ctx, Message{Text: event.Text, From: event.From, Attrs: event.Attrs, Time: event.Time})
+		if err != nil {
+			return err
+		}
+		reply.Turn = &turn
+	case ResultEvent:
+		if reply.Notice, err = s.Result(ctx, Result{Call: event.Call(), Error: event.Error}); err != nil {
+			return err
+		}
+	case AnswerEvent:
+		held, err := s.Answer(ctx, Answer{ID: event.ID, Approve: *event.Approve})
+		reply.AskID = held.AskID
+		if err != nil || !*event.Approve {
+			return err
+		}
+	}
+	reply.Outcome = Pass
+	return nil
+}

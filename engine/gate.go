@@ -1,0 +1,146 @@
+// Package engine decides, for each tool call of an AI agent, whether it goes ahead.
+//
+// A [Gate] holds a policy and a store; a [Session] is one conversation. Tell the
+// session each [Session.Message], and either wrap each tool in [Session.Run] or
+// report a call's moments yourself: [Session.Check] before it runs,
+// [Session.Approval] when the host is about to prompt, [Session.Result] after.
+//
+// All state is in the store, so gates that share one act as one.
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/celgate/celgate/engine/store"
+	"github.com/celgate/celgate/llm"
+	"github.com/celgate/celgate/rules"
+)
+
+// ErrClosed reports the use of a gate after [Gate.Close].
+var ErrClosed = errors.New("the gate is closed")
+
+// Gate applies a policy to sessions. It is safe for concurrent use.
+type Gate struct {
+	active   atomic.Pointer[activePolicy]
+	closed   atomic.Bool
+	store    store.Store
+	ownStore *store.Memory
+	reviewer llm.Reviewer
+	ask      AskFunc
+	log      *slog.Logger
+	now      func() time.Time
+	idle     time.Duration
+}
+
+// activePolicy is swapped whole, so that no call sees the rules of one policy
+// and the reviewer of another.
+type activePolicy struct {
+	*rules.Policy
+	settings rules.Review
+	reviewer func() llm.Reviewer
+}
+
+// Option configures a [Gate]. A nil or zero argument keeps the default.
+type Option func(*Gate)
+
+// WithStore keeps state in s, which the caller closes. The default is in memory.
+func WithStore(s store.Store) Option { return func(g *Gate) { g.store = s } }
+
+// WithReviewer has r review in place of the model that the policy names.
+// The policy still says when, and what a verdict may grant.
+func WithReviewer(r llm.Reviewer) Option { return func(g *Gate) { g.reviewer = r } }
+
+// WithLogger logs decisions and failures, without arguments or messages. The default is silent.
+func WithLogger(log *slog.Logger) Option { return func(g *Gate) { g.log = log } }
+
+// WithClock gives the time of events that carry none. The default is [time.Now].
+func WithClock(now func() time.Time) Option { return func(g *Gate) { g.now = now } }
+
+// WithAsk gives [Session.Run] a way to ask the person. By default an ask denies.
+func WithAsk(ask AskFunc) Option { return func(g *Gate) { g.ask = ask } }
+
+// WithIdleTimeout forgets a session that has had no event for d, and no sooner
+// than its windows end. The default is a day.
+func WithIdleTimeout(d time.Duration) Option { return func(g *Gate) { g.idle = d } }
+
+// New returns a gate that applies policy.
+func New(policy *rules.Policy, options ...Option) (*Gate, error) {
+	g := &Gate{}
+	for _, option := range options {
+		option(g)
+	}
+	if g.idle < 0 {
+		return nil, errors.New("the idle timeout is negative")
+	}
+	if err := g.SetPolicy(policy); err != nil {
+		return nil, err
+	}
+	g.idle = cmp.Or(g.idle, 24*time.Hour)
+	g.log = cmp.Or(g.log, slog.New(slog.DiscardHandler))
+	if g.now == nil {
+		g.now = time.Now
+	}
+	if g.store == nil {
+		g.ownStore = store.NewMemory()
+		g.store = g.ownStore
+	}
+	return g, nil
+}
+
+// Policy returns the policy in force.
+func (g *Gate) Policy() *rules.Policy { return g.active.Load().Policy }
+
+// SetPolicy applies policy from the next event on. Counters keep their counts, by id.
+func (g *Gate) SetPolicy(policy *rules.Policy) error {
+	if policy == nil {
+		return errors.New("the policy is nil")
+	}
+	settings := policy.Review()
+	g.active.Store(&activePolicy{policy, settings, sync.OnceValue(func() llm.Reviewer {
+		if g.reviewer != nil {
+			return g.reviewer
+		}
+		return llm.New(llm.Config{
+			BaseURL: settings.BaseURL, Model: settings.Model, APIKey: apiKey(settings),
+			Timeout: settings.Timeout, AttemptTimeout: settings.AttemptTimeout, RetryDelay: settings.RetryDelay,
+		})
+	})})
+	return nil
+}
+
+// apiKey keeps OpenAI's key from any other address, unless the policy names it.
+func apiKey(settings rules.Review) string {
+	switch {
+	case settings.APIKeyEnv != "":
+		return os.Getenv(settings.APIKeyEnv)
+	case settings.BaseURL == "":
+		return os.Getenv("OPENAI_API_KEY")
+	default:
+		return ""
+	}
+}
+
+// Session returns the session of that id, which is at most 1,024 bytes long.
+// It costs nothing until it is used.
+func (g *Gate) Session(id string) *Session { return &Session{gate: g, id: id, key: sessionPrefix + id} }
+
+// Close frees the gate's own store. Every later call is denied.
+func (g *Gate) Close() error {
+	if g.closed.Swap(true) || g.ownStore == nil {
+		return nil
+	}
+	return g.ownStore.Close()
+}
+
+func (g *Gate) timeOf(stated time.Time) time.Time {
+	if stated.IsZero() {
+		return g.now()
+	}
+	return stated
+}

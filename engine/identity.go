@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/celgate/celgate/engine/internal/fingerprint"
+	"github.com/celgate/celgate/engine/internal/state"
+	"github.com/celgate/celgate/rules"
+	"github.com/celgate/celgate/sandboxprobe"
+)
+
+// The arguments that mean something to the gate, whatever the tool.
+const (
+	argPermissions   = "sandbox_permissions"
+	argJustification = "justification"
+	argDescription   = "description"
+)
+
+var errNoTool = errors.New("the call names no tool")
+
+// check is one call on its way through one moment.
+type check struct {
+	session *Session
+	policy  *activePolicy
+	call    Call
+	facts   rules.Call
+	// id, base and exact are as in a [state.Record].
+	id, base, exact fingerprint.Digest
+
+	eval *rules.Evaluation
+	// The rest is set anew by each run of an update.
+	decision Decision
+	record   state.Record
+	// triggers are the escalation rules for which a review is due.
+	triggers []rules.Match
+}
+
+// identify works out a call's facts and fingerprints. A call may be only an id.
+func (s *Session) identify(call Call) (*check, error) {
+	if err := s.usable(); err != nil {
+		return nil, err
+	}
+	if call.Tool == "" && call.ID == "" {
+		return nil, errNoTool
+	}
+	c := &check{session: s, policy: s.gate.active.Load(), call: call}
+	return c, c.read()
+}
+
+func (c *check) read() error {
+	call := &c.call
+	base, args, err := fingerprint.Call(call.Tool, call.Cwd, call.Args, argDescription, argJustification, argPermissions)
+	if err != nil {
+		return err
+	}
+	mode := sandboxprobe.Resolve(call.Sandbox, c.policy.DefaultSandbox())
+	c.facts = rules.Call{
+		Tool: call.Tool, Args: args, Cwd: call.Cwd, Workspace: call.Workspace,
+		Sandbox: string(mode), Confined: mode.Confined(),
+		Attrs: call.Attrs, Time: c.session.gate.timeOf(call.Time),
+	}
+	c.base, c.exact = base, base
+	if call.ID != "" {
+		c.id = fingerprint.Of(call.ID)
+	}
+	if wider := widerModes(mode, call.Escalation, args); len(wider) > 0 {
+		c.exact = fingerprint.Of(append([]string{string(base[:])}, wider...)...)
+		c.facts.LeavesSandbox, c.facts.EscalateTo = true, wider[0]
+		c.facts.Justification, _ = args[argJustification].(string)
+		if call.Escalation != nil {
+			c.facts.Justification = cmp.Or(call.Escalation.Justification, c.facts.Justification)
+		}
+	}
+	return nil
+}
+
+// widerModes returns the modes beyond mode that a call asks for, in either of its two ways.
+func widerModes(mode sandboxprobe.Mode, escalation *Escalation, args map[string]any) (wider []string) {
+	var asked [2]sandboxprobe.Mode
+	if escalation != nil {
+		asked[0] = cmp.Or(sandboxprobe.ParseMode(escalation.To), sandboxprobe.FullAccess)
+	}
+	if permissions := args[argPermissions]; permissions != nil {
+		asked[1] = sandboxprobe.ParseMode(fmt.Sprint(permissions))
+	}
+	for _, to := range slices.Compact(asked[:]) {
+		if mode.Leaves(to) {
+			wider = append(wider, string(to))
+		}
+	}
+	return wider
+}
+
+// changed reports whether the caller's arguments or escalation are no longer those that were read.
+func (c *check) changed() bool {
+	again := check{session: c.session, policy: c.policy, call: c.call}
+	return again.read() != nil || again.exact != c.exact
+}
+
+// find returns the call's record: by id, else the newest with its fingerprint.
+func (c *check) find(st *state.Session) (state.Record, bool) {
+	if c.call.ID != "" {
+		if r, found := st.ByID(c.id); found {
+			return r, true
+		}
+	}
+	if c.call.Tool == "" {
+		return state.Record{}, false
+	}
+	r, found := st.ByBase(c.base)
+	return r, found && c.fits(&r)
+}
+
+// fits reports whether r can be this call. Hosts show the escalation at
+// different moments, so it must agree only if both have one.
+func (c *check) fits(r *state.Record) bool {
+	return c.call.Tool == "" || r.Base == c.base && (r.Exact == c.exact || !r.Leaves() || !c.facts.LeavesSandbox)
+}
+
+// grantKey names the pair of id and fingerprint that is granted only once.
+func grantKey(r *state.Record) fingerprint.Digest {
+	return fingerprint.Of(string(r.ID[:]), string(r.Exact[:]))
+}
+
+// askID is derived rather than drawn, so that a replay gives the same one.
+func (c *check) askID() string {
+	digest := fingerprint.Of(c.session.id, string(c.record.Exact[:]), strconv.Itoa(c.record.Number))
+	return hex.EncodeToString(digest[:5])
+}

@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/celgate/celgate/llm"
+)
+
+// The gate's own reasons. The agent reads them, so each says what happened and
+// what to do next; only a verdict may sound like one.
+const (
+	approvedByPerson = "The person approved this exact call, once."
+	grantedBefore    = "This call has already had its one grant. Only the person can give another."
+	deniedAtCheck    = "This call was denied when it was checked."
+	breakerHolds     = "The reviewer has denied too many calls, so the person decides for the rest of this turn."
+	noWorkaround     = "Do not try to reach the same end another way. Tell the person, who can approve this exact call."
+	stillBarred      = "The reviewer denied this call earlier in the turn as critical or prohibited. " + noWorkaround
+	failedTrigger    = "It grants nothing, because a rule that started the review failed."
+	notAVerdict      = "This is no judgement of the call. Try again later, or ask the person."
+)
+
+// The ways in which an allow can come too late.
+var (
+	errCallChanged = errors.New("the call changed after it was checked")
+	errTurnEnded   = errors.New("the person sent a new message during the review")
+	errCallEnded   = errors.New("the call ended during the review")
+)
+
+func cannotDecide(cause error) string {
+	return fmt.Sprintf("The gate cannot decide this call: %v.", cause)
+}
+
+func failureReason(cause error) string {
+	switch {
+	case errors.Is(cause, llm.ErrTimeout), errors.Is(cause, context.DeadlineExceeded):
+		return "The review did not finish: time ran out. " + notAVerdict
+	case errors.Is(cause, context.Canceled):
+		return "The review was cancelled. " + notAVerdict
+	case errors.Is(cause, errCallChanged), errors.Is(cause, errTurnEnded), errors.Is(cause, errCallEnded):
+		return fmt.Sprintf("No review applies: %v. %s", cause, notAVerdict)
+	default:
+		return fmt.Sprintf("The reviewer was unavailable (%v). %s", cause, notAVerdict)
+	}
+}
+
+func denialReason(v *llm.Verdict) string {
+	what := "The reviewer denied this call"
+	if v.Outcome == verdictAllow {
+		what = "The policy does not let the reviewer allow this call"
+	}
+	scores := fmt.Sprintf("risk %s, authorization %s", v.Risk, v.Authorization)
+	if v.Prohibited {
+		scores += ", prohibited by the person"
+	}
+	return fmt.Sprintf("%s (%s): %s", what, scores, v.Reason)
+}

@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// ErrRefused is wrapped by the error of a [Session.Run] that did not run its
+// tool. That error's text is fit to give the model.
+var ErrRefused = errors.New("the call was refused")
+
+// Tool carries out a call. If the call asks to leave the sandbox, it may.
+type Tool func(ctx context.Context, call Call) (output string, err error)
+
+// AskFunc asks the person whether a call may go ahead. The decision says why.
+type AskFunc func(ctx context.Context, call Call, decision Decision) (approved bool, err error)
+
+// Run checks a call, asks the person if it must (see [WithAsk]), runs the tool
+// and records the result. It returns the tool's output and error, and the final
+// decision, whose Notice goes to the model with them.
+//
+// No host stands behind Run, so a pass on a call that leaves the sandbox is put
+// to the person too. A failure of the store that did not stop the call is only logged.
+func (s *Session) Run(ctx context.Context, call Call, tool Tool) (string, Decision, error) {
+	c, d, cause := s.check(ctx, call)
+	if d.Outcome == Pass && c.facts.LeavesSandbox {
+		d.tighten(Ask, "The call asks to leave the sandbox, and nothing has granted that.")
+		if cause == nil {
+			c.decision = d
+			cause = c.hold(ctx)
+			d = c.decision
+		}
+	}
+	if d.Outcome == Ask {
+		cause = errors.Join(cause, c.askPerson(ctx, &d))
+	}
+	if d.Outcome != Deny && c.changed() {
+		d.tighten(Deny, cannotDecide(errCallChanged))
+	}
+	if d.Outcome == Deny {
+		return "", d, &refusal{d.Reason, cause}
+	}
+
+	succeeded := false
+	defer func() { // also if the tool panics, so that its grant ends
+		recording, cancel := outlive(ctx)
+		defer cancel()
+		_, err := c.end(recording, succeeded)
+		s.logFailure(ctx, "result", err)
+	}()
+	output, err := tool(ctx, call)
+	succeeded = err == nil
+	return output, d, err
+}
+
+// askPerson turns an ask into the person's decision. Unanswered, it is a denial
+// that stays open to [Session.Answer].
+func (c *check) askPerson(ctx context.Context, d *Decision) error {
+	s := c.session
+	if s.gate.ask == nil {
+		d.Outcome = Deny
+		return nil
+	}
+	approved, err := s.gate.ask(ctx, c.call, *d)
+	if err != nil {
+		d.tighten(Deny, joinLines(d.Reason, fmt.Sprintf("The person could not be asked: %v.", err)))
+		return err
+	}
+	s.gate.log.InfoContext(ctx, "answer", "session", s.id, "ask_id", d.AskID, "approved", approved)
+	s.logFailure(ctx, "answer", s.dropHeld(ctx, d.AskID))
+	d.AskID = ""
+	switch {
+	case !approved:
+		d.tighten(Deny, "The person refused this call. Do not try to reach the same end another way.")
+	case c.facts.LeavesSandbox:
+		d.Outcome, d.Reason = Allow, approvedByPerson
+	default:
+		d.Outcome, d.Reason = Pass, approvedByPerson
+	}
+	return nil
+}
+
+// refusal wraps [ErrRefused] and the cause, if any, which its reason already names.
+type refusal struct {
+	reason string
+	cause  error
+}
+
+func (r *refusal) Error() string        { return ErrRefused.Error() + ": " + r.reason }
+func (r *refusal) Is(target error) bool { return target == ErrRefused }
+func (r *refusal) Unwrap() error        { return r.cause }
