@@ -155,7 +155,7 @@ func (l *loader) contents(name string) ([]byte, error) {
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	defer file.Close() //nolint:errcheck // only read
+	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, yamlfile.MaxSize+1))
 	return data, withoutPath(err)
 }
