@@ -63,7 +63,8 @@ func TestOutcomeText(t *testing.T) {
 	equal(t, "zero decision", engine.Decision{}.Outcome, engine.Deny)
 	var outcomes []engine.Outcome
 	equal(t, "error", json.Unmarshal([]byte(`["deny","ask","pass","allow"]`), &outcomes), nil)
-	equal(t, "outcomes", fmt.Sprint(outcomes), "[deny ask pass allow]")
-	contains(t, fmt.Sprint(outcomes[3].UnmarshalText([]byte("yes"))), "unknown outcome")
+	equal(t, "outcomes", [4]engine.Outcome(outcomes), [4]engine.Outcome{engine.Deny, engine.Ask, engine.Pass, engine.Allow})
+	err := outcomes[3].UnmarshalText([]byte("yes"))
+	contains(t, fmt.Sprint(err), "unknown outcome")
 	equal(t, "after an error", outcomes[3], engine.Deny)
 }
