@@ -1,0 +1,97 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/celgate/celgate/rules/internal/lang"
+	"github.com/celgate/celgate/rules/internal/model"
+	"github.com/celgate/celgate/rules/shell"
+)
+
+// classify gives the call its effect: that of the first `tools` rule to match
+// or, if that rule declares a shell, that of the commands.
+func (e *Evaluation) classify() {
+	call := &e.facts.Call
+	rule, failed := e.toolRule()
+	if rule != nil {
+		e.tool = ruleOf(&rule.Rule)
+	}
+	if rule != nil && rule.Shell != "" && !failed {
+		call.Persistent = !e.readShell(rule)
+		return
+	}
+	// A rule that fixes a shell's effect must not hide its commands from guards.
+	for _, declared := range e.policy.index.shells {
+		if holds, failed := e.ask(&declared.Rule, &declared.When); holds || failed {
+			e.readShell(declared)
+			break
+		}
+	}
+	call.Persistent = rule == nil || failed || rule.Effect != string(ReadOnly)
+}
+
+func (e *Evaluation) toolRule() (rule *model.Tool, failed bool) {
+	for i := range e.policy.model.Tools {
+		rule := &e.policy.model.Tools[i]
+		holds, failed := e.ask(&rule.Rule, &rule.When)
+		switch {
+		case rule.Shadow && holds:
+			e.shadow(&rule.Rule, "would classify the tool as "+cmp.Or(rule.Effect, rule.Shell))
+		case !rule.Shadow && (holds || failed):
+			return rule, failed
+		}
+	}
+	return nil, false
+}
+
+// readShell finds and judges the commands of a shell call, and reports whether all only read.
+func (e *Evaluation) readShell(rule *model.Tool) (readOnly bool) {
+	call := &e.facts.Call
+	dialect := shell.Dialect(rule.Shell)
+	text, script := parseArgument(dialect, cmp.Or(rule.Arg, "command"), call.Args)
+	call.Shell, call.Text, e.opaque = rule.Shell, text, script.Opaque
+
+	commands := make([]lang.Command, len(script.Commands))
+	call.Commands = make([]*lang.Command, 0, len(commands))
+	e.judged = make([]judgement, 0, len(commands))
+	readOnly = true
+	for i, parsed := range script.Commands {
+		commands[i] = lang.NewCommand(parsed, dialect, call.Cwd)
+		readOnly = e.addCommand(&commands[i], 0) && readOnly
+	}
+	call.Opaque = e.opaque != ""
+	return readOnly && !call.Opaque
+}
+
+// parseArgument reads the argument that holds a shell's text, or a list of words as exec takes.
+func parseArgument(dialect shell.Dialect, name string, args map[string]any) (string, shell.Script) {
+	if text, ok := args[name].(string); ok && strings.TrimSpace(text) != "" {
+		return text, shell.Parse(dialect, text)
+	}
+	texts := stringsIn(args[name])
+	if len(texts) == 0 {
+		return "", shell.Script{Opaque: fmt.Sprintf("the argument %q holds no command", name)}
+	}
+	words := make([]shell.Word, len(texts))
+	for i, text := range texts {
+		words[i].Text = text
+	}
+	command := shell.Command{Kind: shell.Program, Name: words[0], Args: words[1:]}
+	return strings.Join(texts, " "), shell.Script{Commands: []shell.Command{command}}
+}
+
+// stringsIn returns a value that is a list of strings, or nil.
+func stringsIn(value any) []string {
+	texts, _ := value.([]string)
+	items, _ := value.([]any)
+	for _, item := range items {
+		text, ok := item.(string)
+		if !ok {
+			return nil
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}

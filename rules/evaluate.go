@@ -1,0 +1,104 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/celgate/celgate/rules/internal/lang"
+	"github.com/celgate/celgate/rules/internal/model"
+)
+
+// Evaluation is one call, read and classified. It is not safe for concurrent use.
+type Evaluation struct {
+	policy *Policy
+	facts  lang.Facts
+	turn   lang.Turn
+	tool   Rule
+	opaque string
+	// judged runs parallel to the call's commands.
+	judged []judgement
+	// unwrapped counts the words of the commands that wrappers run.
+	unwrapped int
+	shadows   []Match
+	errors    []*RuleError
+}
+
+// Evaluate reads a call and classifies it.
+func (p *Policy) Evaluate(call Call) *Evaluation {
+	e := &Evaluation{policy: p, facts: lang.Facts{
+		Attrs:   call.Attrs,
+		Now:     call.Time,
+		Sandbox: lang.Sandbox{Mode: call.Sandbox, Confined: call.Confined},
+		Call: lang.Call{
+			Tool:          call.Tool,
+			Args:          call.Args,
+			Cwd:           call.Cwd,
+			Workspace:     cmp.Or(call.Workspace, call.Cwd),
+			LeavesSandbox: call.LeavesSandbox,
+			EscalateTo:    call.EscalateTo,
+			Justification: call.Justification,
+		},
+	}}
+	e.classify()
+	return e
+}
+
+// Effect says whether the call changes anything.
+func (e *Evaluation) Effect() Effect {
+	if e.facts.Call.Persistent {
+		return Persistent
+	}
+	return ReadOnly
+}
+
+// Errors returns every rule that has failed on this call so far, once each.
+func (e *Evaluation) Errors() []*RuleError { return e.errors }
+
+// Shadows returns the shadow `tools` and `commands` rules that held. Each
+// Message says what the rule would have done.
+func (e *Evaluation) Shadows() []Match { return e.shadows }
+
+// Allows reports whether `review.allow_when` lets the verdict grant this call.
+func (e *Evaluation) Allows(verdict Verdict) bool {
+	e.facts.Restart()
+	e.facts.Verdict = new(lang.Verdict(verdict))
+	return e.setting("review.allow_when", &e.policy.model.Review.AllowWhen)
+}
+
+// Trips reports whether `review.breaker_when` holds.
+func (e *Evaluation) Trips(reviews Reviews) bool {
+	e.facts.Restart()
+	e.facts.Reviews = new(lang.Reviews(reviews))
+	return e.setting("review.breaker_when", &e.policy.model.Review.BreakerWhen)
+}
+
+// setting evaluates a condition that belongs to no rule. One that fails is false.
+func (e *Evaluation) setting(name string, condition *model.Expr) bool {
+	holds, _ := e.ask(&model.Rule{ID: name, Position: condition.Position}, condition)
+	return holds
+}
+
+// ask evaluates a rule's condition and records a failure. The caller must then
+// take the rule in its strictest sense.
+func (e *Evaluation) ask(rule *model.Rule, condition *model.Expr) (holds, failed bool) {
+	holds, err := condition.Program.Bool(&e.facts)
+	if err != nil {
+		e.fail(ruleOf(rule), err)
+	}
+	return holds, err != nil
+}
+
+func (e *Evaluation) fail(rule Rule, err error) {
+	if !slices.ContainsFunc(e.errors, func(seen *RuleError) bool { return seen.Rule == rule }) {
+		e.errors = append(e.errors, &RuleError{Rule: rule, Err: err})
+	}
+}
+
+func (e *Evaluation) shadow(rule *model.Rule, wouldDo string) {
+	match := Match{Rule: ruleOf(rule), Message: wouldDo, Shadow: true}
+	if !slices.ContainsFunc(e.shadows, func(seen Match) bool { return seen.Rule == match.Rule }) {
+		e.shadows = append(e.shadows, match)
+	}
+}
+
+func ruleOf(rule *model.Rule) Rule { return Rule{ID: rule.ID, Position: Position(rule.Position)} }

@@ -1,0 +1,52 @@
+package rules
+
+import "time"
+
+// Call is what rules know about one tool call.
+type Call struct {
+	Tool string
+	// Args holds JSON values. It is read, never changed.
+	Args map[string]any
+	// Cwd is the folder that the call runs in.
+	Cwd string
+	// Workspace is the root of the project; Cwd if empty.
+	Workspace string
+	// Sandbox is the mode in force, and Confined whether it holds the agent.
+	Sandbox  string
+	Confined bool
+	// LeavesSandbox reports that the call asks for a wider mode, EscalateTo.
+	LeavesSandbox bool
+	EscalateTo    string
+	Justification string
+	// Attrs come from the embedder or the hook, never from the model.
+	Attrs map[string]string
+	Time  time.Time
+}
+
+// Message is what rules know about a person's message.
+type Message struct {
+	Text  string
+	Attrs map[string]string
+	Time  time.Time
+}
+
+// Turn is what rules know about the turn in progress.
+type Turn struct {
+	// Number counts the person's messages so far.
+	Number   int
+	Released bool
+}
+
+// Verdict is what `review.allow_when` knows about a reviewer's answer.
+type Verdict struct {
+	Risk          string
+	Authorization string
+	Prohibited    bool
+	Reason        string
+}
+
+// Reviews is what `review.breaker_when` knows about the turn's verdicts.
+type Reviews struct {
+	// Denied says of each verdict, oldest first, whether it was a denial.
+	Denied []bool
+}

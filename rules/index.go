@@ -1,0 +1,77 @@
+package rules
+
+import "github.com/celgate/celgate/rules/internal/model"
+
+// index finds the rules that can apply to a program, so that a decision does
+// not slow down as rules for other programs are added.
+type index struct {
+	programs map[string]*ruleSet
+	// anyProgram holds the rules that name no program.
+	anyProgram ruleSet
+	// shells holds every rule that declares a shell, in the order to ask them.
+	shells []*model.Tool
+}
+
+// ruleSet is what a policy says about one program.
+type ruleSet struct {
+	syntax    model.Syntax
+	whitelist []*model.Command
+	vetoes    []*model.Command
+	// guards and escalations are places in the policy's lists.
+	guards      []int
+	escalations []int
+}
+
+var noRules ruleSet
+
+func newIndex(m *model.Policy) index {
+	x := index{programs: make(map[string]*ruleSet, len(m.Syntax))}
+	for name, syntax := range m.Syntax {
+		x.programs[name] = &ruleSet{syntax: syntax}
+	}
+	for i := range m.Commands {
+		rule := &m.Commands[i]
+		x.file(rule.Program, func(set *ruleSet) {
+			if rule.ReadOnly.Program != nil {
+				set.whitelist = append(set.whitelist, rule)
+			}
+			if rule.Persistent.Program != nil {
+				set.vetoes = append(set.vetoes, rule)
+			}
+		})
+	}
+	for i := range m.Guards {
+		x.file(m.Guards[i].Program, func(set *ruleSet) { set.guards = append(set.guards, i) })
+	}
+	for i := range m.Escalations {
+		x.file(m.Escalations[i].Program, func(set *ruleSet) { set.escalations = append(set.escalations, i) })
+	}
+	for _, tools := range [][]model.Tool{m.Tools, m.Shells} {
+		for i := range tools {
+			if tools[i].Shell != "" && !tools[i].Shadow {
+				x.shells = append(x.shells, &tools[i])
+			}
+		}
+	}
+	return x
+}
+
+// file adds a rule to the set of each program that it names.
+func (x *index) file(programs model.Names, add func(*ruleSet)) {
+	if len(programs) == 0 {
+		add(&x.anyProgram)
+	}
+	for _, name := range programs {
+		if x.programs[name] == nil {
+			x.programs[name] = &ruleSet{}
+		}
+		add(x.programs[name])
+	}
+}
+
+func (x *index) of(program string) *ruleSet {
+	if set, ok := x.programs[program]; ok {
+		return set
+	}
+	return &noRules
+}

@@ -1,0 +1,105 @@
+package lang
+
+import (
+	"encoding/json"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+)
+
+// Call is the variable `call`.
+type Call struct {
+	Tool           string
+	Args           map[string]any
+	Cwd, Workspace string
+	LeavesSandbox  bool
+	EscalateTo     string
+	Justification  string
+
+	// The rest is set as the call is classified.
+	Shell, Text string
+	Persistent  bool
+	Opaque      bool
+	Commands    []*Command
+
+	commands ref.Val
+}
+
+// Sandbox is the variable `sandbox`.
+type Sandbox struct {
+	Mode     string
+	Confined bool
+}
+
+func (*Call) celType() *types.Type    { return callType }
+func (*Sandbox) celType() *types.Type { return sandboxType }
+
+func callMembers() []*member {
+	return []*member{
+		stringField("tool", func(c *Call) string { return c.Tool }),
+		field("args", types.NewMapType(types.StringType, types.DynType), func(c *Call) ref.Val {
+			return jsonAdapter{}.NativeToValue(c.Args)
+		}),
+		method("arg", params(types.StringType), types.StringType, func(c *Call, args []ref.Val) ref.Val {
+			return c.arg(goString(args[0]))
+		}),
+		stringField("cwd", func(c *Call) string { return c.Cwd }),
+		stringField("workspace", func(c *Call) string { return c.Workspace }),
+		boolField("leaves_sandbox", func(c *Call) bool { return c.LeavesSandbox }),
+		stringField("escalate_to", func(c *Call) string { return c.EscalateTo }),
+		stringField("justification", func(c *Call) string { return c.Justification }),
+
+		stringField("shell", func(c *Call) string { return c.Shell }).needing(needEffect),
+		stringField("text", func(c *Call) string { return c.Text }).needing(needEffect),
+		boolField("persistent", func(c *Call) bool { return c.Persistent }).needing(needEffect),
+		boolField("opaque", func(c *Call) bool { return c.Opaque }).needing(needEffect),
+		field("commands", commandsType, func(c *Call) ref.Val {
+			if c.commands == nil {
+				c.commands = commandList(c.Commands)
+			}
+			return c.commands
+		}).needing(needEffect).bySyntax(),
+
+		stringField("mode", func(s *Sandbox) string { return s.Mode }),
+		boolField("confined", func(s *Sandbox) bool { return s.Confined }),
+	}
+}
+
+// arg returns an argument as text: empty if absent, and JSON if it is no string.
+func (c *Call) arg(name string) ref.Val {
+	switch value := c.Args[name].(type) {
+	case nil:
+		return types.String("")
+	case string:
+		return types.String(value)
+	default:
+		text, err := json.Marshal(value)
+		if err != nil {
+			return types.WrapErr(err)
+		}
+		return types.String(text)
+	}
+}
+
+// jsonAdapter converts arguments as rules reach them, keeping whole numbers exact.
+type jsonAdapter struct{}
+
+func (a jsonAdapter) NativeToValue(value any) ref.Val {
+	switch value := value.(type) {
+	case map[string]any:
+		return types.NewStringInterfaceMap(a, value)
+	case []any:
+		return types.NewDynamicList(a, value)
+	case json.Number:
+		if n, err := value.Int64(); err == nil {
+			return types.Int(n)
+		}
+		n, err := value.Float64()
+		if err != nil {
+			return types.WrapErr(err)
+		}
+		return types.Double(n)
+	default:
+		return types.DefaultTypeAdapter.NativeToValue(value)
+	}
+}

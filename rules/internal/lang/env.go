@@ -1,0 +1,155 @@
+package lang
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/ext"
+)
+
+// The libraries are pinned, so that no upgrade changes what a rule means.
+const stringsVersion = 3
+
+// Env checks the expressions of one policy. It is safe for concurrent use.
+type Env struct {
+	cel *cel.Env
+	// own holds the policy's vars and defs, by member name.
+	own map[string]*member
+	// defs has a nil program for each broken def.
+	defs map[string]*Program
+}
+
+// NewEnv declares a policy's vars and defs, and returns what is wrong with each
+// def, by name. An expression that reads a broken def has no issue for that.
+func NewEnv(vars map[string]Value, defs map[string]string) (*Env, map[string][]Issue) {
+	e := &Env{own: make(map[string]*member, len(vars)+len(defs)), defs: map[string]*Program{}}
+	for name, value := range vars {
+		typ, constant := value.cel()
+		e.own["vars."+name] = &member{name: "vars." + name, result: typ, get: func(any) ref.Val { return constant }}
+	}
+	e.cel = newCELEnv(e)
+
+	d := definer{env: e, sources: defs, issues: map[string][]Issue{}}
+	for _, name := range slices.Sorted(maps.Keys(defs)) {
+		d.define(name, nil)
+	}
+	return e, d.issues
+}
+
+func newCELEnv(e *Env) *cel.Env {
+	registry, err := types.NewRegistry()
+	if err != nil {
+		panic(err)
+	}
+	options := []cel.EnvOption{
+		cel.CustomTypeAdapter(types.DefaultTypeAdapter),
+		cel.CustomTypeProvider(provider{registry, e}),
+		cel.EnableMacroCallTracking(),
+		cel.CrossTypeNumericComparisons(true),
+		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
+		ext.Strings(ext.StringsVersion(stringsVersion)),
+	}
+	for _, v := range variables {
+		options = append(options, cel.Variable(v.name, v.typ))
+	}
+	for _, m := range members() {
+		if m.call != nil {
+			options = append(options, m.declaration())
+		}
+	}
+	env, err := cel.NewEnv(options...)
+	if err != nil {
+		panic(err) // The declarations are fixed, so no policy can cause this.
+	}
+	return env
+}
+
+func (e *Env) member(name string) *member {
+	if m, ok := e.own[name]; ok {
+		return m
+	}
+	return members()[name]
+}
+
+// Def returns the program of a def, or nil if it is broken.
+func (e *Env) Def(name string) *Program { return e.defs[name] }
+
+// definer checks each def after those that it reads, which gives it a type.
+type definer struct {
+	env     *Env
+	sources map[string]string
+	issues  map[string][]Issue
+}
+
+func (d *definer) define(name string, readers []string) {
+	if _, done := d.env.defs[name]; done {
+		return
+	}
+	if at := slices.Index(readers, name); at >= 0 {
+		cycle := strings.Join(slices.Concat(readers[at:], []string{name}), " -> ")
+		d.issues[name] = append(d.issues[name], Issue{Message: "defs form a cycle: " + cycle})
+		d.env.declare(name, nil)
+		return
+	}
+	parsed, issues := d.env.parse(d.sources[name])
+	var program *Program
+	if parsed != nil {
+		for _, read := range defsRead(parsed.NativeRep().Expr()) {
+			if _, exists := d.sources[read]; exists {
+				d.define(read, append(readers, name))
+			}
+		}
+		program, issues = d.env.check(parsed, ^need(0))
+	}
+	if len(issues) > 0 {
+		d.issues[name] = append(d.issues[name], issues...)
+	}
+	d.env.declare(name, program)
+}
+
+func (e *Env) declare(name string, program *Program) {
+	m := &member{name: "defs." + name, result: types.DynType}
+	m.get = func(any) ref.Val { return types.WrapErr(fmt.Errorf("%s is broken", m.name)) }
+	if program != nil {
+		m.result, m.needs = program.result, program.needs
+		m.get = func(facts any) ref.Val { return program.evalDef(facts.(*Facts)) }
+	}
+	e.own[m.name], e.defs[name] = m, program
+}
+
+func defsRead(root ast.Expr) (names []string) {
+	ast.PreOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
+		if e.Kind() == ast.SelectKind && e.AsSelect().Operand().AsIdent() == "defs" {
+			names = append(names, e.AsSelect().FieldName())
+		}
+	}))
+	return names
+}
+
+func (v Value) cel() (*types.Type, ref.Val) {
+	adapter := types.DefaultTypeAdapter
+	switch v.Kind {
+	case KindBool:
+		return types.BoolType, types.Bool(v.Bool)
+	case KindInt:
+		return types.IntType, types.Int(v.Int)
+	case KindDouble:
+		return types.DoubleType, types.Double(v.Double)
+	case KindStrings:
+		return stringsType, stringList(v.Strings)
+	case KindInts:
+		return types.NewListType(types.IntType), adapter.NativeToValue(v.Ints)
+	case KindMap:
+		return stringMapType, stringMap(v.Map)
+	case KindIntMap:
+		return types.NewMapType(types.StringType, types.IntType), adapter.NativeToValue(v.IntMap)
+	default:
+		return types.StringType, types.String(v.String)
+	}
+}

@@ -1,0 +1,87 @@
+// Package lang is the policy language: the CEL variables and functions that
+// rules see, and the checking and running of their expressions.
+package lang
+
+// Scope is a place in a policy. It fixes which variables an expression may read.
+type Scope int
+
+// The scopes.
+const (
+	// ScopeAssert sees only vars and defs.
+	ScopeAssert Scope = iota
+	// ScopeTool sees the call before it is classified.
+	ScopeTool
+	// ScopeCommand sees cmd, and the call before it is classified.
+	ScopeCommand
+	// ScopeCall is for counters, and guards and escalations without a program.
+	ScopeCall
+	// ScopeCallCommand is ScopeCall with cmd: guards and escalations with a program.
+	ScopeCallCommand
+	// ScopeTier is ScopeCall with count.
+	ScopeTier
+	// ScopeRelease sees the message.
+	ScopeRelease
+	// ScopeReset sees the message and the turn that it starts.
+	ScopeReset
+	// ScopeVerdict is ScopeCall with verdict.
+	ScopeVerdict
+	// ScopeBreaker sees reviews.
+	ScopeBreaker
+)
+
+// Result is the type that an expression must have.
+type Result int
+
+// The results.
+const (
+	Bool Result = iota
+	String
+	// Commands is a list of commands, as `runs` gives.
+	Commands
+)
+
+// Issue is one thing wrong with an expression.
+type Issue struct {
+	// Offset counts runes from the start of the source.
+	Offset  int
+	Message string
+}
+
+// Kind is the type of a var.
+type Kind string
+
+// The kinds of var.
+const (
+	KindBool    Kind = "bool"
+	KindInt     Kind = "int"
+	KindDouble  Kind = "double"
+	KindString  Kind = "string"
+	KindStrings Kind = "list(string)"
+	KindInts    Kind = "list(int)"
+	KindMap     Kind = "map(string, string)"
+	KindIntMap  Kind = "map(string, int)"
+)
+
+// Value is the value of a var: the field that Kind names.
+type Value struct {
+	Kind    Kind
+	Bool    bool
+	Int     int64
+	Double  float64
+	String  string
+	Strings []string
+	Ints    []int64
+	Map     map[string]string
+	IntMap  map[string]int64
+}
+
+// Reach is what an expression depends on, directly or through defs. Each list is sorted.
+type Reach struct {
+	Vars, Defs []string
+	// Facts names the variables, fields and methods read, such as
+	// "call.persistent" and "cmd.has". A command's members are under "cmd"
+	// however the command was reached.
+	Facts []string
+	// Syntax reports that the value depends on the declared options or wrappers of programs.
+	Syntax bool
+}

@@ -1,0 +1,139 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+)
+
+// maxNames is how many strings a method takes in place of a list.
+const maxNames = 8
+
+// member is a field or a method that rules can use.
+type member struct {
+	// name is "owner.member", as in "cmd.has".
+	name   string
+	result *types.Type
+	needs  need
+	// syntax marks a value that depends on declared options or wrappers.
+	syntax bool
+
+	// get reads a field.
+	get func(target any) ref.Val
+	// call runs a method of receiver, whose arguments match one of signatures.
+	call       func(args ...ref.Val) ref.Val
+	receiver   *types.Type
+	signatures [][]*types.Type
+}
+
+// members holds every member that does not depend on the policy, by name.
+var members = sync.OnceValue(func() map[string]*member {
+	all := map[string]*member{}
+	for _, m := range slices.Concat(callMembers(), turnMembers(), commandMembers(), wrapperMembers(), textMembers()) {
+		all[m.name] = m
+	}
+	return all
+})
+
+func ownerOf(typeName string) (string, bool) { return strings.CutPrefix(typeName, typePrefix) }
+
+func memberName(receiver *types.Type, name string) string {
+	if receiver.Kind() == types.ListKind {
+		return "list." + name
+	}
+	owner, _ := ownerOf(receiver.TypeName())
+	return owner + "." + name
+}
+
+func field[T fact](name string, result *types.Type, get func(T) ref.Val) *member {
+	var zero T
+	return &member{
+		name:   memberName(zero.celType(), name),
+		result: result,
+		get:    func(target any) ref.Val { return get(target.(T)) },
+	}
+}
+
+func stringField[T fact](name string, get func(T) string) *member {
+	return field(name, types.StringType, func(t T) ref.Val { return types.String(get(t)) })
+}
+
+func boolField[T fact](name string, get func(T) bool) *member {
+	return field(name, types.BoolType, func(t T) ref.Val { return types.Bool(get(t)) })
+}
+
+func function(receiver *types.Type, name string, params []*types.Type, result *types.Type, call func(args ...ref.Val) ref.Val) *member {
+	return &member{
+		name: memberName(receiver, name), result: result,
+		call: call, receiver: receiver, signatures: [][]*types.Type{params},
+	}
+}
+
+func method[T fact](name string, params []*types.Type, result *types.Type, call func(T, []ref.Val) ref.Val) *member {
+	var zero T
+	return function(zero.celType(), name, params, result, func(args ...ref.Val) ref.Val {
+		return call(args[0].Value().(T), args[1:])
+	})
+}
+
+// namesMethod declares a method that takes a list of strings, or up to maxNames of them.
+func namesMethod[T fact](name string, result *types.Type, call func(T, []string) ref.Val) *member {
+	return method(name, nil, result, func(t T, args []ref.Val) ref.Val { return call(t, goStrings(args)) }).takingNames()
+}
+
+func (m *member) takingNames() *member {
+	m.signatures = [][]*types.Type{{stringsType}}
+	for n := 1; n <= maxNames; n++ {
+		m.signatures = append(m.signatures, slices.Repeat([]*types.Type{types.StringType}, n))
+	}
+	return m
+}
+
+func (m *member) needing(n need) *member { m.needs = n; return m }
+func (m *member) bySyntax() *member      { m.syntax = true; return m }
+
+// declaration declares a method to CEL.
+func (m *member) declaration() cel.EnvOption {
+	overloads := make([]cel.FunctionOpt, len(m.signatures))
+	for i, params := range m.signatures {
+		id := m.name + "/" + string(rune('0'+i))
+		overloads[i] = cel.MemberOverload(id, append([]*types.Type{m.receiver}, params...), m.result, cel.FunctionBinding(m.call))
+	}
+	_, name, _ := strings.Cut(m.name, ".")
+	return cel.Function(name, overloads...)
+}
+
+func params(each ...*types.Type) []*types.Type { return each }
+
+func goString(v ref.Val) string { return string(v.(types.String)) }
+
+// goStrings returns the arguments of a method that takes names.
+func goStrings(args []ref.Val) []string {
+	if list, ok := args[0].(traits.Lister); ok {
+		if items, ok := list.Value().([]string); ok {
+			return items
+		}
+		args = elements(list)
+	}
+	items := make([]string, len(args))
+	for i, arg := range args {
+		items[i] = goString(arg)
+	}
+	return items
+}
+
+func elements(list traits.Lister) []ref.Val {
+	if items, ok := list.Value().([]ref.Val); ok {
+		return items
+	}
+	items := make([]ref.Val, list.Size().(types.Int))
+	for i := range items {
+		items[i] = list.Get(types.Int(i))
+	}
+	return items
+}

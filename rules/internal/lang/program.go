@@ -1,0 +1,111 @@
+package lang
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+)
+
+// Budget is how long the loops of one stage of a decision may run, in all.
+const Budget = 500 * time.Millisecond
+
+var errOutOfTime = errors.New("the expression ran out of time")
+
+// Program is a checked expression. It is safe for concurrent use.
+type Program struct {
+	Reach Reach
+	// Canonical is the source without its comments and layout.
+	Canonical string
+
+	result *types.Type
+	needs  need
+	loops  bool
+	cost   uint64
+	plan   cel.Program
+}
+
+// Holds evaluates a condition of ScopeAssert.
+func (p *Program) Holds() (bool, error) { return p.Bool(&Facts{}) }
+
+// Bool evaluates a condition.
+func (p *Program) Bool(facts *Facts) (bool, error) {
+	value, err := evalAs[types.Bool](p, facts, Bool)
+	return bool(value), err
+}
+
+// Text evaluates an expression that gives a string.
+func (p *Program) Text(facts *Facts) (string, error) {
+	value, err := evalAs[types.String](p, facts, String)
+	return string(value), err
+}
+
+// Commands evaluates an expression that gives commands.
+func (p *Program) Commands(facts *Facts) ([]*Command, error) {
+	list, err := evalAs[traits.Lister](p, facts, Commands)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range elements(list) {
+		if item.Type() != commandType {
+			return nil, Commands.mismatch(item)
+		}
+	}
+	return goCommands(list), nil
+}
+
+func evalAs[T ref.Val](p *Program, facts *Facts, want Result) (T, error) {
+	value, err := p.eval(facts)
+	typed, ok := value.(T)
+	if err == nil && !ok {
+		err = want.mismatch(value)
+	}
+	return typed, err
+}
+
+func (r Result) mismatch(value ref.Val) error {
+	_, what := r.cel()
+	return fmt.Errorf("expected %s, but got %s", what, value.Type().TypeName())
+}
+
+// eval runs the program. Only one that loops pays for a deadline.
+func (p *Program) eval(facts *Facts) (ref.Val, error) {
+	if !p.loops {
+		value, _, err := p.plan.Eval((*activation)(facts))
+		return value, err
+	}
+	if facts.deadline.IsZero() {
+		facts.deadline = time.Now().Add(Budget)
+	}
+	ctx, cancel := context.WithDeadline(context.Background(), facts.deadline)
+	defer cancel()
+	value, _, err := p.plan.ContextEval(ctx, (*activation)(facts))
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errOutOfTime
+	}
+	return value, err
+}
+
+// evalDef evaluates a def. One that loops runs once for a call, unless it reads
+// something that changes from rule to rule.
+func (p *Program) evalDef(facts *Facts) ref.Val {
+	if value, ok := facts.defs[p]; ok {
+		return value
+	}
+	value, err := p.eval(facts)
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	if p.loops && p.needs&^(needEvent|needCall|needEffect) == 0 {
+		if facts.defs == nil {
+			facts.defs = map[*Program]ref.Val{}
+		}
+		facts.defs[p] = value
+	}
+	return value
+}

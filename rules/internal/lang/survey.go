@@ -1,0 +1,154 @@
+package lang
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+)
+
+// survey records in program what a checked expression reads, and reports what
+// it may not read in a scope that has only some facts.
+func (e *Env) survey(checked *ast.AST, program *Program, has need) []Issue {
+	s := surveyor{env: e, checked: checked, program: program, has: has}
+	s.walk(ast.NavigateAST(checked), nil)
+	program.Reach.sort()
+	return s.issues
+}
+
+type surveyor struct {
+	env     *Env
+	checked *ast.AST
+	program *Program
+	has     need
+	issues  []Issue
+}
+
+// walk visits an expression in which locals name the variables of enclosing loops.
+func (s *surveyor) walk(node ast.NavigableExpr, locals []string) {
+	switch node.Kind() {
+	case ast.IdentKind:
+		s.variable(node, locals)
+	case ast.SelectKind:
+		s.member(node, memberName(s.checked.GetType(node.AsSelect().Operand().ID()), node.AsSelect().FieldName()))
+	case ast.CallKind:
+		if call := node.AsCall(); call.IsMemberFunction() {
+			name := memberName(s.checked.GetType(call.Target().ID()), call.FunctionName())
+			s.member(node, name)
+			if name == "string.glob" {
+				s.globs(call.Args())
+			}
+		}
+	case ast.StructKind:
+		s.report(node, "objects cannot be built in a rule")
+	case ast.ComprehensionKind:
+		s.program.loops = true
+		children := node.Children()
+		s.walk(children[0], locals)
+		for _, child := range children[1:] {
+			s.walk(child, append(slices.Clip(locals), node.AsComprehension().IterVar()))
+		}
+		return
+	}
+	for _, child := range node.Children() {
+		s.walk(child, locals)
+	}
+}
+
+func (s *surveyor) variable(node ast.Expr, locals []string) {
+	name := node.AsIdent()
+	if slices.Contains(locals, name) {
+		return
+	}
+	// A leading dot names the variable past a loop's own.
+	name = strings.TrimPrefix(name, ".")
+	for _, v := range variables {
+		if v.name != name {
+			continue
+		}
+		s.need(node, name, v.needs)
+		if v.typ.Kind() != types.StructKind {
+			s.program.Reach.Facts = append(s.program.Reach.Facts, name)
+		}
+	}
+}
+
+func (s *surveyor) member(node ast.Expr, name string) {
+	m := s.env.member(name)
+	if m == nil {
+		return
+	}
+	s.need(node, name, m.needs)
+	reach := &s.program.Reach
+	switch owner, own, _ := strings.Cut(name, "."); owner {
+	case "vars":
+		reach.Vars = append(reach.Vars, own)
+	case "defs":
+		reach.Defs = append(reach.Defs, own)
+		if def := s.env.defs[own]; def != nil {
+			reach.add(def.Reach)
+			s.program.cost = min(s.program.cost+def.cost, 2*maxCost)
+		}
+	default:
+		reach.Facts = append(reach.Facts, name)
+		reach.Syntax = reach.Syntax || m.syntax
+	}
+}
+
+func (s *surveyor) need(node ast.Expr, name string, needs need) {
+	// One report is enough for each thing that the scope lacks.
+	if lacking := needs &^ s.has &^ s.program.needs; lacking != 0 {
+		s.report(node, fmt.Sprintf("%s cannot be read here: %s", name, lacking.where()))
+	}
+	s.program.needs |= needs
+}
+
+// globs checks the patterns that are known at load: literals and vars.
+func (s *surveyor) globs(args []ast.Expr) {
+	for _, arg := range args {
+		var patterns []string
+		switch arg.Kind() {
+		case ast.ListKind:
+			s.globs(arg.AsList().Elements())
+		case ast.LiteralKind:
+			if pattern, ok := arg.AsLiteral().(types.String); ok {
+				patterns = []string{string(pattern)}
+			}
+		case ast.SelectKind:
+			if value, ok := s.env.constant(s.checked, arg); ok {
+				patterns = goStrings([]ref.Val{value})
+			}
+		}
+		for _, pattern := range patterns {
+			if !doublestar.ValidatePattern(pattern) {
+				s.report(arg, fmt.Sprintf("%q is not a valid glob", pattern))
+			}
+		}
+	}
+}
+
+func (s *surveyor) report(node ast.Expr, message string) {
+	for node.Kind() == ast.SelectKind {
+		node = node.AsSelect().Operand()
+	}
+	span, _ := s.checked.SourceInfo().GetOffsetRange(node.ID())
+	s.issues = append(s.issues, Issue{Offset: int(span.Start), Message: message})
+}
+
+func (r *Reach) add(other Reach) {
+	r.Vars = append(r.Vars, other.Vars...)
+	r.Defs = append(r.Defs, other.Defs...)
+	r.Facts = append(r.Facts, other.Facts...)
+	r.Syntax = r.Syntax || other.Syntax
+}
+
+func (r *Reach) sort() {
+	for _, names := range []*[]string{&r.Vars, &r.Defs, &r.Facts} {
+		slices.Sort(*names)
+		*names = slices.Compact(*names)
+	}
+}

@@ -1,0 +1,147 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+
+	"github.com/celgate/celgate/rules/internal/argv"
+	"github.com/celgate/celgate/rules/shell"
+)
+
+// wrapperMembers are the helpers with which `runs` says what a wrapper starts.
+func wrapperMembers() []*member {
+	return []*member{
+		method("command", params(types.IntType), commandsType, func(c *Command, args []ref.Val) ref.Val {
+			return c.commandAt(int(args[0].(types.Int)))
+		}).bySyntax(),
+		method("script", params(types.StringType, types.StringType), commandsType, func(c *Command, args []ref.Val) ref.Val {
+			return commandList(c.script(shell.Dialect(goString(args[0])), goString(args[1])))
+		}),
+		namesMethod("commands_after", commandsType, (*Command).commandsAfter).bySyntax(),
+		eachCommand("fed", func(c *Command, placeholder string) { c.feed(placeholder) }),
+		eachCommand("in_dir", func(c *Command, dir string) {
+			if dir != "" {
+				c.Start, c.Dir = Resolve(dir, c.Cwd()), shell.Word{}
+			}
+		}),
+	}
+}
+
+// eachCommand declares a method that gives a changed copy of a list of commands.
+func eachCommand(name string, change func(c *Command, arg string)) *member {
+	return function(commandsType, name, params(types.StringType), commandsType, func(args ...ref.Val) ref.Val {
+		commands := goCommands(args[0])
+		for i, command := range commands {
+			changed := *command
+			changed.sorted = false
+			change(&changed, goString(args[1]))
+			commands[i] = &changed
+		}
+		return commandList(commands)
+	})
+}
+
+func goCommands(list ref.Val) []*Command {
+	items := elements(list.(traits.Lister))
+	commands := make([]*Command, len(items))
+	for i, item := range items {
+		commands[i] = item.Value().(*Command)
+	}
+	return commands
+}
+
+// NewCommand returns a parsed command, ready to be given its program's options.
+func NewCommand(parsed shell.Command, dialect shell.Dialect, start string) Command {
+	name := parsed.Name.Text
+	cut := strings.LastIndexAny(name, `/\`)
+	command := Command{Command: parsed, Dialect: dialect, Start: start, Program: name[cut+1:], Options: &noOptions}
+	if cut >= 0 {
+		command.Folder = name[:max(cut, 1)]
+	}
+	return command
+}
+
+var noOptions argv.Options
+
+// commandAt returns the command that starts at the n-th operand, if there is one.
+func (c *Command) commandAt(n int) ref.Val {
+	first, failure := c.operandAt(n)
+	if failure != nil {
+		return failure
+	}
+	return commandList(c.inner(nil, c.Args[first.Index:]))
+}
+
+// inner appends the command that words spell, after any NAME=value among them.
+func (c *Command) inner(commands []*Command, words []shell.Word) []*Command {
+	parsed := shell.Command{Kind: shell.Bare, Env: slices.Clip(c.Env), Dir: c.Dir, Input: c.Input}
+	for ; len(words) > 0; words = words[1:] {
+		known, _ := shell.KnownPrefix(words[0].Text)
+		name, _, assigns := strings.Cut(known, "=")
+		if !assigns || strings.Contains(name, "/") {
+			parsed.Kind, parsed.Name, parsed.Args = shell.Program, words[0], words[1:]
+			break
+		}
+		value := words[0]
+		value.Text = value.Text[len(name)+len("="):]
+		parsed.Env = append(parsed.Env, shell.Assignment{Name: name, Value: value})
+	}
+	if parsed.Kind == shell.Bare {
+		return commands
+	}
+	return append(commands, new(NewCommand(parsed, c.Dialect, c.Start)))
+}
+
+// script returns the commands of a text that the command hands to a shell.
+func (c *Command) script(dialect shell.Dialect, text string) []*Command {
+	if !(shell.Word{Text: text}).Known() {
+		return []*Command{{Opaque: "the text that " + c.Program + " runs is not known"}}
+	}
+	script := shell.Parse(dialect, text)
+	commands := make([]*Command, 0, len(script.Commands)+1)
+	for _, parsed := range script.Commands {
+		parsed.Env = slices.Concat(c.Env, parsed.Env)
+		commands = append(commands, new(NewCommand(parsed, dialect, c.Cwd())))
+	}
+	if script.Opaque != "" {
+		commands = append(commands, &Command{Opaque: script.Opaque})
+	}
+	return commands
+}
+
+// commandsAfter returns the commands that follow the named options, each ended
+// by ";" or by "{} +", as find writes them.
+func (c *Command) commandsAfter(names []string) ref.Val {
+	var commands []*Command
+	end := 0
+	for _, option := range c.Line().Options {
+		if option.Index < end || !option.IsAny(names) {
+			continue
+		}
+		end = option.Index + 1
+		for end < len(c.Args) && c.Args[end].Text != ";" && (c.Args[end].Text != "+" || c.Args[end-1].Text != "{}") {
+			end++
+		}
+		commands = c.inner(commands, c.Args[option.Index+1:end])
+	}
+	return commandList(commands)
+}
+
+// feed gives a command arguments that are known only at run time: in place of
+// placeholder or, if that is empty, at the end.
+func (c *Command) feed(placeholder string) {
+	if placeholder == "" {
+		c.Args = append(slices.Clip(c.Args), shell.Word{Text: shell.Unknown("input"), Splits: true})
+		return
+	}
+	fill := func(text string) string { return strings.ReplaceAll(text, placeholder, shell.Unknown(placeholder)) }
+	c.Name.Text, c.Program = fill(c.Name.Text), fill(c.Program)
+	c.Args = slices.Clone(c.Args)
+	for i := range c.Args {
+		c.Args[i].Text = fill(c.Args[i].Text)
+	}
+}

@@ -1,0 +1,197 @@
+// Package model holds the effective policy: what is left once every layer is
+// merged and checked. The loader writes it; after that it is only read.
+//
+// The struct tags are the policy file's schema: `yaml` names the key, `enum`
+// lists its values, and `required` keys must be present.
+package model
+
+import (
+	"time"
+
+	"github.com/celgate/celgate/rules/internal/argv"
+	"github.com/celgate/celgate/rules/internal/lang"
+)
+
+// Position is a place in a policy file. Lines and columns count from 1.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+// Expr is a CEL expression. Program is nil if the key was left out.
+type Expr struct {
+	Source   string
+	Position Position
+	Program  *lang.Program
+}
+
+// Text is a message with {{CEL}} in it. Template is nil if the key was left out.
+type Text struct {
+	Source   string
+	Position Position
+	Template *lang.Template
+}
+
+// Names is one name or a list of them.
+type Names []string
+
+// Policy is the effective policy. Each list is in the order of evaluation.
+type Policy struct {
+	Digest string
+	// Files lists what was read, lowest layer first.
+	Files []string
+
+	Vars    []Var
+	Defs    []Def
+	Asserts []Expr
+	Tools   []Tool
+	// Shells holds the shell rules that a later layer disabled or replaced. Their
+	// tools are still parsed, so that guards keep seeing the commands.
+	Shells      []Tool
+	Commands    []Command
+	Guards      []Guard
+	Release     []Release
+	Counters    []Counter
+	Escalations []Escalation
+	// Syntax is what every layer has declared about each program. It only
+	// grows: disabling or replacing a rule does not change how a program reads
+	// its arguments, nor hide what a wrapper runs.
+	Syntax  map[string]Syntax
+	Review  Review
+	Sandbox Sandbox
+	Lock    []string
+}
+
+// Var is a value that expressions read as vars.NAME.
+type Var struct {
+	Name  string
+	Value lang.Value
+	// Position is where the value in force was set.
+	Position Position
+}
+
+// Def is an expression that others read as defs.NAME.
+type Def struct {
+	Name string
+	Expr Expr
+}
+
+// Rule is what every kind of rule has.
+type Rule struct {
+	ID       string `yaml:"id" required:"true"`
+	Locked   bool   `yaml:"locked"`
+	Shadow   bool   `yaml:"shadow"`
+	Position Position
+}
+
+// Tool classifies a tool, with either Effect or Shell.
+type Tool struct {
+	Rule   `yaml:",inline"`
+	When   Expr   `yaml:"when" required:"true"`
+	Effect string `yaml:"effect" enum:"read_only,persistent"`
+	Shell  string `yaml:"shell" enum:"bash,powershell"`
+	// Arg names the argument that holds a shell's text: "command" by default.
+	Arg string `yaml:"arg"`
+}
+
+// Command judges simple commands. With no Program it is asked about every one.
+type Command struct {
+	Rule    `yaml:",inline"`
+	Program Names        `yaml:"program"`
+	Options argv.Options `yaml:"options"`
+	// Runs gives the commands that a wrapper starts.
+	Runs     Expr `yaml:"runs"`
+	ReadOnly Expr `yaml:"read_only"`
+	// Persistent overrules every ReadOnly.
+	Persistent Expr     `yaml:"persistent"`
+	Examples   Examples `yaml:"examples"`
+}
+
+// Examples are shell texts with the effect that the policy must give them.
+type Examples struct {
+	// Shell is the dialect of the texts: bash by default.
+	Shell      string    `yaml:"shell" enum:"bash,powershell"`
+	ReadOnly   []Example `yaml:"read_only"`
+	Persistent []Example `yaml:"persistent"`
+}
+
+// Example is one shell text, written in the file as a plain string.
+type Example struct {
+	Text     string
+	Position Position
+}
+
+// Syntax is how one program reads its arguments.
+type Syntax struct {
+	Options argv.Options
+	// Runs is the last one declared, by the rule RunsRule.
+	Runs     Expr
+	RunsRule Rule
+}
+
+// Guard stops a call, or comments on it.
+type Guard struct {
+	Rule    `yaml:",inline"`
+	Program Names  `yaml:"program"`
+	When    Expr   `yaml:"when" required:"true"`
+	Action  string `yaml:"action" required:"true" enum:"deny,ask,notice"`
+	Message Text   `yaml:"message"`
+}
+
+// Release decides whether a person's message releases the turn.
+type Release struct {
+	Rule `yaml:",inline"`
+	When Expr `yaml:"when" required:"true"`
+}
+
+// Counter counts calls.
+type Counter struct {
+	Rule `yaml:",inline"`
+	// Per is "turn" (the default), "session", or the text of Window.
+	Per    string `yaml:"per"`
+	Window time.Duration
+	// Key says whose count a window is. Without it, each session has its own.
+	Key  Expr `yaml:"key"`
+	When Expr `yaml:"when" required:"true"`
+	// ResetWhen is asked at each new turn of a per-turn counter. Left out, it holds.
+	ResetWhen Expr   `yaml:"reset_when"`
+	Tiers     []Tier `yaml:"tiers"`
+}
+
+// Tier says what happens at a range of counts.
+type Tier struct {
+	ID   string `yaml:"id" required:"true"`
+	When Expr   `yaml:"when" required:"true"`
+	// Action is "notice" by default.
+	Action   string `yaml:"action" enum:"deny,ask,notice"`
+	Message  Text   `yaml:"message"`
+	Position Position
+}
+
+// Escalation sends a call to the reviewer.
+type Escalation struct {
+	Rule    `yaml:",inline"`
+	Program Names `yaml:"program"`
+	When    Expr  `yaml:"when" required:"true"`
+}
+
+// Review holds the reviewer's settings, with defaults filled in.
+type Review struct {
+	Mode           string        `yaml:"mode" enum:"off,observe,enforce"`
+	BaseURL        string        `yaml:"base_url"`
+	Model          string        `yaml:"model"`
+	APIKeyEnv      string        `yaml:"api_key_env"`
+	OnFailure      string        `yaml:"on_failure" enum:"deny,ask"`
+	OnDeny         string        `yaml:"on_deny" enum:"deny,ask"`
+	Timeout        time.Duration `yaml:"timeout"`
+	AttemptTimeout time.Duration `yaml:"attempt_timeout"`
+	RetryDelay     time.Duration `yaml:"retry_delay"`
+	AllowWhen      Expr          `yaml:"allow_when"`
+	BreakerWhen    Expr          `yaml:"breaker_when"`
+}
+
+// Sandbox holds what the policy assumes of the agent's sandbox.
+type Sandbox struct {
+	// Default is the mode of a call that reports none.
+	Default string `yaml:"default"`
+}

@@ -1,0 +1,59 @@
+# The policy in force unless a file says otherwise: a budget of changes for each
+# turn where no sandbox holds the agent, and a review of calls that leave one.
+version: 1
+extends:
+  - builtin:tools
+  - builtin:shell
+
+vars:
+  free_limit: 10
+  hard_limit: 15
+  confirm_word: confirm
+  # false carries the count over from turn to turn, until a turn is released.
+  reset_on_message: true
+  # Globs of tool names that are never counted. They win over include_tools.
+  exclude_tools: []
+  reminder_text: >-
+    This call changes something, and the user has not signed off on the work.
+    Keep to what was asked.
+  stop_text: >-
+    Stop making changes now: no more edits, commands that write, subagents or
+    outgoing messages. Tell the user what is done, what is left and what you
+    propose, then wait for their go-ahead.
+  ask_text: The agent has used up this turn's budget of changes and needs your approval to go on.
+
+asserts:
+  - vars.free_limit >= 0
+  - vars.hard_limit > vars.free_limit
+  - vars.confirm_word.trim() != '' && !vars.confirm_word.contains('\n')
+
+release:
+  - id: confirm-word
+    when: message.says(vars.confirm_word)
+
+counters:
+  - id: writes
+    per: turn
+    when: >-
+      call.persistent && !sandbox.confined && !turn.released
+      && !call.tool.glob(vars.exclude_tools)
+    reset_when: vars.reset_on_message || turn.released
+    tiers:
+      - id: remind
+        when: count <= vars.free_limit
+        message: "{{vars.reminder_text}} (change {{count}}/{{vars.free_limit}}: {{call.tool}})"
+      - id: stop
+        when: count < vars.hard_limit
+        message: >-
+          {{vars.stop_text}} (change {{count}}/{{vars.hard_limit}}: {{call.tool}};
+          the user lifts the limit by replying "{{vars.confirm_word}}")
+      - id: limit
+        when: count >= vars.hard_limit
+        action: ask
+        message: >-
+          {{vars.ask_text}} (change {{count}}/{{vars.hard_limit}}: {{call.tool}};
+          a reply with "{{vars.confirm_word}}" lifts the limit for a turn)
+
+escalations:
+  - id: leaves-sandbox
+    when: call.leaves_sandbox

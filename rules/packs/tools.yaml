@@ -1,0 +1,107 @@
+# Which tools are shells, which only read, and which change something.
+# The first rule that matches decides.
+version: 1
+
+vars:
+  # Globs of tool names to count although the rules below would not.
+  include_tools: []
+  # Whether a tool that no rule recognises counts.
+  count_unknown_tools: false
+  # A tool whose name holds one of these words, in any spelling, counts.
+  change_verbs: [
+    abort, activate, add, alter, append, apply, approve, archive, assign, attach, ban, cancel, charge, checkout,
+    chmod, chown, clear, click, clone, close, commit, copy, cp, create, deactivate, del, delete, deploy, destroy,
+    detach, disable, dispatch, drop, edit, enable, erase, eval, evaluate, exec, execute, fill, flush, fork, forward, grant,
+    import, insert, install, invite, invoke, kill, launch, lock, mark, merge, migrate, mkdir, modify, move, mutate,
+    mv, overwrite, patch, pay, post, provision, prune, publish, purge, push, put, rebase, reboot, refund, register,
+    reject, remove, rename, reopen, replace, reply, reset, restart, restore, revert, revoke, rm, rmdir, rollback,
+    rotate, run, save, scale, schedule, send, set, share, shutdown, spawn, start, stop, store, submit, subscribe, sync,
+    terminate, touch, transfer, trash, trigger, truncate, unassign, uninstall, unlink, unlock, unpublish, unset,
+    unsubscribe, update, upgrade, upload, upsert, wipe, write,
+  ]
+  # These verbs are also the names of things. After one of read_verbs they are
+  # taken as such: get_commit reads, while get_and_delete and git_commit count.
+  change_nouns: [archive, charge, checkout, commit, deploy, fork, grant, import, invite, lock, merge, patch, post,
+    refund, reply, run, schedule, set, share, start, store, sync, transfer, trigger]
+  read_verbs: [describe, fetch, find, get, list, read, search, show, view]
+
+defs:
+  # An MCP tool is mcp__SERVER__NAME, and the server's name says nothing about the call.
+  tool_words: >-
+    (call.tool.startsWith('mcp__') ? call.tool.split('__', 3)[size(call.tool.split('__', 3)) - 1] : call.tool).words()
+  tool_name_only_reads: >-
+    size(defs.tool_words) > 0 && defs.tool_words[0] in vars.read_verbs
+    && !('and' in defs.tool_words || 'or' in defs.tool_words || 'then' in defs.tool_words)
+
+tools:
+  - id: bash-tools
+    when: call.tool in ['bash', 'Bash', 'shell', 'sh', 'run_shell_command', 'shell_command', 'local_shell', 'Monitor']
+    shell: bash
+    arg: command
+
+  - id: exec-command
+    when: call.tool == 'exec_command'
+    shell: bash
+    arg: cmd
+
+  - id: powershell-tools
+    when: call.tool in ['pwsh', 'powershell', 'PowerShell']
+    shell: powershell
+    arg: command
+
+  - id: included-tools
+    when: call.tool.glob(vars.include_tools)
+    effect: persistent
+
+  # Readers, and tools whose changes end with the session, such as to-do lists.
+  - id: reading-tools
+    when: >-
+      call.tool in [
+        'Read', 'Glob', 'Grep', 'LS', 'LSP', 'NotebookRead', 'WebFetch', 'WebSearch', 'ToolSearch', 'Skill',
+        'TodoRead', 'TodoWrite', 'TaskCreate', 'TaskUpdate', 'TaskGet', 'TaskList', 'TaskOutput', 'BashOutput',
+        'AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 'CronList',
+        'update_plan', 'view_image', 'request_user_input', 'wait_agent', 'close_agent',
+        'read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search', 'search_file_content', 'web_fetch',
+        'google_web_search', 'write_todos', 'update_topic', 'complete_task', 'activate_skill', 'ask_user',
+        'read', 'read_image', 'grep', 'ls', 'web_search', 'web-search', 'web-fetch', 'skill',
+        'todo_write', 'todo-write', 'job_list', 'job-list', 'job_output', 'create_goal', 'get_goal', 'update_goal'
+      ]
+      || (call.tool in ['str_replace_editor', 'str_replace_based_edit_tool'] && call.arg('command') == 'view')
+    effect: read_only
+
+  # Writers, and tools that start other agents or send something out.
+  - id: changing-tools
+    when: >-
+      call.tool in [
+        'Write', 'Edit', 'MultiEdit', 'NotebookEdit', 'Agent', 'Task', 'Workflow', 'CronCreate', 'CronDelete',
+        'RemoteTrigger', 'PushNotification', 'EnterWorktree', 'ExitWorktree', 'KillShell', 'TaskStop', 'SendMessage',
+        'apply_patch', 'write_stdin', 'spawn_agent', 'collaborationspawn_agent', 'send_input',
+        'write_file', 'replace', 'invoke_agent', 'save_memory',
+        'write', 'edit', 'str_replace_editor', 'str-replace', 'apply-patch', 'subagent', 'subagent_fork',
+        'subagent-fork', 'workflow', 'ralph', 'send_message', 'message-send', 'webhook-dispatch', 'interrupt_agent',
+        'job_kill'
+      ]
+    effect: persistent
+
+  - id: verb-in-name
+    when: >-
+      defs.tool_words.exists(word,
+        word in vars.change_verbs && !(defs.tool_name_only_reads && word in vars.change_nouns))
+    effect: persistent
+
+  # Names written without breaks, such as deletefile, for the verbs that no other word holds.
+  - id: verb-run-together
+    when: >-
+      defs.tool_words.exists(word,
+        word.matches('^(write|edit|delete|remove|move|rename|create|update|insert|upload|publish|destroy|drop|send)(file|dir|folder|table|row|record|item|user|e?mail|message|page|doc|db|data|all|many|one)')
+        || word.matches('.(write|delete|remove|publish|deploy|push)$')
+        || word.matches('^(file|multi|batch|bulk|text|git)(edit|move|commit)$'))
+    effect: persistent
+
+  - id: unknown-tools-count
+    when: vars.count_unknown_tools
+    effect: persistent
+
+  - id: unknown-tools
+    when: true
+    effect: read_only

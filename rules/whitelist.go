@@ -1,0 +1,153 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/celgate/celgate/rules/internal/lang"
+	"github.com/celgate/celgate/rules/internal/model"
+	"github.com/celgate/celgate/rules/shell"
+)
+
+// maxUnwrapped bounds the words of all wrapped commands. Each wrapper in a chain
+// reads the rest of it again, which would otherwise be quadratic.
+const maxUnwrapped = 200_000
+
+// cause is why a simple command has its effect. Only whitelisted is read-only.
+type cause int
+
+const (
+	unlisted cause = iota
+	unnamed
+	refused
+	vetoed
+	redirected
+	whitelisted
+)
+
+type judgement struct {
+	cause cause
+	rule  *model.Rule
+	// err is why rule could not be decided.
+	err   error
+	depth int
+	rules *ruleSet
+}
+
+// addCommand judges a command and those that it runs, and reports whether all only read.
+func (e *Evaluation) addCommand(command *lang.Command, depth int) (readOnly bool) {
+	if command.Opaque != "" {
+		e.opaque = cmp.Or(e.opaque, command.Opaque)
+		return false
+	}
+	rules := e.rulesFor(command)
+	command.Options, command.Listed = &rules.syntax.Options, len(rules.whitelist) > 0
+
+	command.Cautious, e.facts.Command = true, command
+	judged := e.judgeCommand(command, rules)
+	inner := e.unwrap(command, &rules.syntax, depth)
+	command.Cautious = false
+
+	judged.depth, judged.rules = depth, rules
+	e.facts.Call.Commands = append(e.facts.Call.Commands, command)
+	e.judged = append(e.judged, judged)
+	readOnly = judged.cause == whitelisted
+	for _, wrapped := range inner {
+		readOnly = e.addCommand(wrapped, depth+1) && readOnly
+	}
+	return readOnly
+}
+
+// rulesFor looks a command up by its program. A rule that names the very path,
+// such as ./scripts/status.sh, makes that path the program.
+func (e *Evaluation) rulesFor(command *lang.Command) *ruleSet {
+	if command.Folder != "" {
+		if rules := e.policy.index.of(command.Name.Text); rules != &noRules && e.policy.index.of(command.Program) == &noRules {
+			command.Program, command.Folder = command.Name.Text, ""
+			return rules
+		}
+	}
+	return e.policy.index.of(command.Program)
+}
+
+func (e *Evaluation) judgeCommand(command *lang.Command, rules *ruleSet) judgement {
+	if !(shell.Word{Text: command.Program}).Known() || command.Name.Splits && command.Folder == "" || command.Name.Glob {
+		e.opaque = cmp.Or(e.opaque, "the program "+command.Name.Text+" is not known until it runs")
+		return judgement{cause: unnamed}
+	}
+	general := &e.policy.index.anyProgram
+	judged := e.whitelist(rules.whitelist)
+	if judged.cause != whitelisted {
+		if broad := e.whitelist(general.whitelist); broad.cause == whitelisted {
+			judged = broad
+		}
+	}
+	if judged.cause != whitelisted {
+		return judged
+	}
+	if len(command.RedirectedFiles()) > 0 {
+		return judgement{cause: redirected}
+	}
+	for _, vetoes := range [][]*model.Command{rules.vetoes, general.vetoes} {
+		for _, rule := range vetoes {
+			holds, err := e.askCautiously(&rule.Rule, &rule.Persistent)
+			switch {
+			case rule.Shadow && holds:
+				e.shadow(&rule.Rule, "would make "+command.String()+" persistent")
+			case !rule.Shadow && (holds || err != nil):
+				return judgement{cause: vetoed, rule: &rule.Rule, err: err}
+			}
+		}
+	}
+	return judged
+}
+
+// whitelist asks rules until one says that the current command only reads.
+func (e *Evaluation) whitelist(rules []*model.Command) (judged judgement) {
+	for _, rule := range rules {
+		holds, err := e.askCautiously(&rule.Rule, &rule.ReadOnly)
+		switch {
+		case rule.Shadow:
+			if holds {
+				e.shadow(&rule.Rule, "would make "+e.facts.Command.String()+" read-only")
+			}
+		case holds:
+			return judgement{cause: whitelisted, rule: &rule.Rule}
+		case judged.rule == nil || judged.err == nil && err != nil:
+			judged = judgement{cause: refused, rule: &rule.Rule, err: err}
+		}
+	}
+	return judged
+}
+
+func (e *Evaluation) askCautiously(rule *model.Rule, condition *model.Expr) (bool, error) {
+	holds, err := condition.Program.Bool(&e.facts)
+	e.failUnlessUndecided(rule, err)
+	return holds, err
+}
+
+// failUnlessUndecided records a rule's failure. An argument of unknown value is no fault of the rule.
+func (e *Evaluation) failUnlessUndecided(rule *model.Rule, err error) {
+	if _, undecided := errors.AsType[*lang.Undecided](err); err != nil && !undecided {
+		e.fail(ruleOf(rule), err)
+	}
+}
+
+// unwrap returns the commands that a wrapper runs. If they cannot be found, the call is opaque.
+func (e *Evaluation) unwrap(command *lang.Command, syntax *model.Syntax, depth int) []*lang.Command {
+	if syntax.Runs.Program == nil || syntax.RunsRule.Shadow {
+		return nil
+	}
+	e.unwrapped += len(command.Args)
+	if depth >= shell.MaxDepth || e.unwrapped > maxUnwrapped {
+		e.opaque = cmp.Or(e.opaque, fmt.Sprintf("wrappers are nested deeper than %d, or hold more than %d words", shell.MaxDepth, maxUnwrapped))
+		return nil
+	}
+	inner, err := syntax.Runs.Program.Commands(&e.facts)
+	if err != nil {
+		e.failUnlessUndecided(&syntax.RunsRule, err)
+		e.opaque = cmp.Or(e.opaque, fmt.Sprintf("cannot tell what %s runs: %v", command.Program, err))
+	}
+	return inner
+}
