@@ -195,3 +195,24 @@ func BenchmarkLoadDefault(b *testing.B) {
 		}
 	}
 }
+
+func TestLoadKeepsAShellParsed(t *testing.T) {
+	const guard = "guards: [{id: no-rm, program: rm, when: true, action: deny, locked: true}]\n"
+	for name, later := range map[string]string{
+		"disabled": "disable: [bash-tools]",
+		"replaced": "tools: [{id: bash-tools, when: \"call.tool == 'bash'\", effect: read_only}]",
+		"masked":   "tools: [{id: mine, when: true, effect: read_only}]",
+	} {
+		policy, err := rules.LoadFS(fstest.MapFS{
+			"base.yaml": {Data: []byte(guard)},
+			"team.yaml": {Data: []byte("extends: [base.yaml]\n" + later)},
+		}, "team.yaml")
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		call := rules.Call{Tool: "bash", Args: map[string]any{"command": "rm notes"}}
+		if guards := policy.Evaluate(call).Judge(&rules.Turn{}).Guards; len(guards) != 1 {
+			t.Errorf("%s: the guard no longer sees the command: %v", name, guards)
+		}
+	}
+}

@@ -19,6 +19,7 @@ func (m *merger) check(policy *model.Policy) {
 
 	rules := m.live()
 	all := expressions(reflect.ValueOf(&policy.Asserts).Elem(), "asserts")
+	all = append(all, expressions(reflect.ValueOf(&policy.Shells).Elem(), "tools")...)
 	for _, r := range rules {
 		all = append(all, r.expressions()...)
 	}

@@ -26,7 +26,9 @@ type merger struct {
 	rules   []*rule
 	byID    map[string][]*rule
 	asserts []model.Expr
-	syntax  map[string]model.Syntax
+	// shells are the shell rules that were disabled or replaced.
+	shells []model.Tool
+	syntax map[string]model.Syntax
 	// wrappers has the level at which each program first got a `runs`.
 	wrappers map[string]int
 	locks    map[string]lock
@@ -122,7 +124,7 @@ func (m *merger) disable(layer *layer) {
 				continue
 			}
 			r.disabled = true
-			m.retire(r.value)
+			m.displace(r)
 		}
 	}
 }
@@ -149,7 +151,9 @@ func (m *merger) put(r *rule) {
 		m.retire(r.value)
 		return
 	case old != nil:
-		m.retire(old.value)
+		if !old.disabled {
+			m.displace(old)
+		}
 		*old = *r
 	default:
 		m.rules = append(m.rules, r)
@@ -157,6 +161,14 @@ func (m *merger) put(r *rule) {
 	}
 	if command, ok := r.value.Addr().Interface().(*model.Command); ok {
 		m.addSyntax(command)
+	}
+}
+
+// displace takes a rule out of force. A tool once declared a shell is still parsed.
+func (m *merger) displace(r *rule) {
+	m.retire(r.value)
+	if tool, ok := r.value.Interface().(model.Tool); ok && tool.Shell != "" {
+		m.shells = append(m.shells, tool)
 	}
 }
 
@@ -172,14 +184,13 @@ func (m *merger) addSyntax(command *model.Command) {
 		old := m.syntax[program]
 		syntax := old
 		syntax.Options = old.Options.Merge(command.Options)
-		// A shadow rule does nothing, so it cannot displace what a wrapper runs.
-		displaces := command.Shadow && old.Runs.Source != "" && !old.RunsRule.Shadow
-		if command.Runs.Source != "" && !displaces {
+		// A shadow rule does nothing, so it cannot change what a wrapper runs.
+		if command.Runs.Source != "" && !command.Shadow {
 			m.unchecked = append(m.unchecked, old.Runs.Source)
 			syntax.Runs, syntax.RunsRule = command.Runs, command.Rule
 			m.wrappers[program] = cmp.Or(m.wrappers[program], m.level)
 		}
-		if !sameAsWritten(old.Options, syntax.Options) || !sameAsWritten(old.Runs, syntax.Runs) || old.RunsRule.Shadow != syntax.RunsRule.Shadow {
+		if !sameAsWritten(old.Options, syntax.Options) || !sameAsWritten(old.Runs, syntax.Runs) {
 			m.changes = append(m.changes, change{program: program, level: m.level, at: command.Position})
 		}
 		if !sameAsWritten(syntax, model.Syntax{}) {
@@ -216,7 +227,7 @@ func (m *merger) live() []*rule {
 
 // policy returns the merged policy, still without its rules, which are added once compiled.
 func (m *merger) policy() *model.Policy {
-	policy := &model.Policy{Asserts: m.asserts, Syntax: m.syntax, Lock: slices.Sorted(maps.Keys(m.locks))}
+	policy := &model.Policy{Asserts: m.asserts, Shells: m.shells, Syntax: m.syntax, Lock: slices.Sorted(maps.Keys(m.locks))}
 	for _, layer := range m.layers[1:] {
 		policy.Files = append(policy.Files, layer.Name)
 	}
