@@ -13,6 +13,7 @@ linters:
     errcheck:
       exclude-functions:
         - (io.Closer).Close
+        - (*github.com/celgate/celgate/engine.Gate).Close
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/lines"
+	"github.com/celgate/celgate/cmd/celgate/internal/render"
+	"github.com/celgate/celgate/engine"
+)
+
+func newEval(policy *policyFlags) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "eval [FILE]",
+		Short: "Decide a stream of events, one result for each",
+		Long: `Reads events, one JSON object a line, from FILE or standard input, and prints
+each result as soon as it is decided. It runs none of the calls, and keeps its
+counts in memory. With --json, a program in any language can drive it by pipe.
+
+An event's type is message, call, approval, result or answer:
+
+  {"type":"message","text":"fix the build"}
+  {"type":"call","id":"1","tool":"bash","args":{"command":"rm -r build"}}
+
+The outcomes:
+
+  pass   no objection; the host's own permissions still apply
+  allow  this exact call may leave the sandbox, once
+  ask    the person decides
+  deny   the call must not run
+
+A line that cannot be read is denied and the stream goes on; the exit status is
+then 2. Otherwise it is 0, whatever was decided.`,
+		Example: `  celgate eval examples/session.jsonl
+  celgate eval --policy team.yaml --json < events.jsonl`,
+		Args: wantArgs(0, 1, "eval reads one file, or standard input"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			gate, err := policy.newGate()
+			if err != nil {
+				return err
+			}
+			defer gate.Close()
+
+			name, in := "standard input", cmd.InOrStdin()
+			if len(args) == 1 && args[0] != "-" {
+				file, err := os.Open(args[0])
+				if err != nil {
+					return err
+				}
+				defer file.Close() //nolint:errcheck // It is only read.
+				name, in = args[0], file
+			}
+			out := render.EventTable(cmd.OutOrStdout())
+			if asJSON {
+				out = render.EventJSON(cmd.OutOrStdout())
+			}
+			if err := evalStream(cmd.Context(), gate, in, out); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object for each event")
+	return cmd
+}
+
+// evalStream answers every line, the broken ones too, and reports those at the end.
+func evalStream(ctx context.Context, gate *engine.Gate, in io.Reader, out render.Events) error {
+	var failed, firstFailed int
+	for line, err := range lines.Read(in, engine.MaxEventSize) {
+		if err != nil {
+			return err
+		}
+		event, reply, err := evalLine(ctx, gate, line)
+		if err != nil {
+			reply.Error = fmt.Sprintf("line %d: %v", line.Number, err)
+			failed, firstFailed = failed+1, cmp.Or(firstFailed, line.Number)
+		}
+		if err := out.Add(line.Number, event, reply); err != nil {
+			return err
+		}
+	}
+	if err := out.End(); err != nil {
+		return err
+	}
+	if failed > 0 {
+		return fmt.Errorf("%s could not be handled, the first on line %d", render.Plural(failed, "event"), firstFailed)
+	}
+	return nil
+}
+
+func evalLine(ctx context.Context, gate *engine.Gate, line lines.Line) (engine.Event, engine.Reply, error) {
+	if line.TooLong {
+		return engine.Event{}, engine.Reply{}, engine.ErrEventTooLarge
+	}
+	event, err := engine.ParseEvent(line.Text)
+	if err != nil {
+		// The id, if it could be read, tells the caller which call is denied.
+		return engine.Event{}, engine.Reply{Decision: engine.Decision{ID: event.ID, Outcome: engine.Deny}}, err
+	}
+	reply, err := gate.Handle(ctx, event)
+	return event, reply, err
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/folders"
+	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/rules"
+)
+
+// policyFlags are the flags by which every command finds its policy.
+type policyFlags struct {
+	root *cobra.Command
+	file string
+	set  []string
+	// system locates the machine's policy.
+	system func() (string, error)
+}
+
+func addPolicyFlags(root *cobra.Command, system func() (string, error)) *policyFlags {
+	p := &policyFlags{root: root, system: system}
+	flags := root.PersistentFlags()
+	flags.StringVar(&p.file, "policy", "", "use this `FILE` instead of your own celgate.yaml")
+	flags.StringArrayVar(&p.set, "set", nil, "override a var or setting: `KEY=VALUE`, as in vars.free_limit=5")
+	return p
+}
+
+func (p *policyFlags) load() (*rules.Policy, error) {
+	system, err := ifPresent(p.system())
+	if err != nil {
+		return nil, err
+	}
+	user, err := p.userFile()
+	if err != nil {
+		return nil, err
+	}
+	return rules.LoadLayers(rules.Layers{System: system, User: user, Environ: os.Environ(), Set: p.set})
+}
+
+func (p *policyFlags) newGate(options ...engine.Option) (*engine.Gate, error) {
+	policy, err := p.load()
+	if err != nil {
+		return nil, err
+	}
+	return engine.New(policy, options...)
+}
+
+func (p *policyFlags) userFile() (string, error) {
+	if !p.root.PersistentFlags().Changed("policy") {
+		return ifPresent(folders.UserPolicy())
+	}
+	if p.file == "" {
+		// Most likely an unset shell variable. The default policy is not what was meant.
+		return "", errors.New("--policy needs the name of a file")
+	}
+	return p.file, nil
+}
+
+// ifPresent returns path unless nothing is there. A file that cannot be reached,
+// or a broken link, is left for the loader to refuse: skipping it would drop its rules.
+func ifPresent(path string, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return path, nil
+}

@@ -1,0 +1,82 @@
+// Package cli is celgate's command line. Each command has a file of its own, and
+// leaves the layout of its output to package render.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/folders"
+	"github.com/celgate/celgate/cmd/celgate/internal/terminal"
+)
+
+// The exit statuses.
+const (
+	exitDone     = 0
+	exitFindings = 1
+	exitBadInput = 2
+)
+
+// errFindings is wrapped by the error of a command that did its job and found faults.
+var errFindings = errors.New("findings")
+
+// Run runs the command that args name and returns its exit status.
+func Run(ctx context.Context, args []string) int {
+	root := newRoot(folders.SystemPolicy)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return exitDone
+	}
+	root.PrintErrln(terminal.EscapeLines(strings.TrimRight(err.Error(), "\n")))
+	if errors.Is(err, errFindings) {
+		return exitFindings
+	}
+	return exitBadInput
+}
+
+func newRoot(systemPolicy func() (string, error)) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "celgate",
+		Short: "A policy gate for AI agents' tool calls",
+		Long: `celgate decides, for each tool call of an AI agent, whether it goes ahead.
+The policy is CEL in YAML; with none of your own, the built-in one applies.
+
+Policy layers, from lowest to highest:
+  1. the system file: /etc/celgate/celgate.yaml, or celgate/celgate.yaml under
+     /Library/Application Support (macOS) or ProgramData (Windows)
+  2. --policy FILE; else celgate.yaml in $CELGATE_HOME, or in the folder celgate
+     of your config folder. Never one in the working directory.
+  3. variables such as CELGATE_VARS__FREE_LIMIT=5
+  4. --set
+
+Exit status: 0 done, whatever was decided; 1 findings; 2 bad usage or input.`,
+		Example: `  celgate check 'git status && rm -r build'
+  celgate eval examples/session.jsonl
+  celgate eval examples/session.jsonl --set vars.free_limit=3`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	policy := addPolicyFlags(root, systemPolicy)
+	root.AddCommand(newCheck(policy), newEval(policy))
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
+}
+
+// wantArgs accepts from least to most arguments, and otherwise gives the advice.
+func wantArgs(least, most int, advice string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return usageError(cmd, errors.New(advice))
+		}
+		return nil
+	}
+}
