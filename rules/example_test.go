@@ -12,13 +12,13 @@ func ExampleParse() {
 	_, err := rules.Parse("celgate.yaml", []byte(`version: 1
 guards:
   - id: ask-first
-    when: call.persistant
+    when: call.persistnt
     action: ask
 `))
 	fmt.Println(err)
 	// Output:
-	// celgate.yaml:4:16: call has no field "persistant"; did you mean "persistent"?
-	//   |     when: call.persistant
+	// celgate.yaml:4:16: call has no field "persistnt"; did you mean "persistent"?
+	//   |     when: call.persistnt
 	//   |                ^
 }
 
