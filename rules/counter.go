@@ -39,6 +39,8 @@ func spanOf(counter *model.Counter) Per {
 // stands at count. If a tier or the counter's key fails, that is the strictest.
 func (e *Evaluation) Tier(counter Counter, count int) (Match, bool) {
 	tiers := e.policy.model.Counters[counter.index].Tiers
+	// The time that the store took to count is not the tiers' to pay.
+	e.facts.Restart()
 	e.facts.Count = count
 	for i := range tiers {
 		tier := &tiers[i]

@@ -17,6 +17,8 @@ type ruleSet struct {
 	syntax    model.Syntax
 	whitelist []*model.Command
 	vetoes    []*model.Command
+	// listed reports that whitelist holds more than shadow rules.
+	listed bool
 	// guards and escalations are places in the policy's lists.
 	guards      []int
 	escalations []int
@@ -34,6 +36,7 @@ func newIndex(m *model.Policy) index {
 		x.file(rule.Program, func(set *ruleSet) {
 			if rule.ReadOnly.Program != nil {
 				set.whitelist = append(set.whitelist, rule)
+				set.listed = set.listed || !rule.Shadow
 			}
 			if rule.Persistent.Program != nil {
 				set.vetoes = append(set.vetoes, rule)

@@ -92,6 +92,10 @@ func (e *Evaluation) hits(section func(*ruleSet) []int, rule func(int) (*model.R
 	askEach(&e.policy.index.anyProgram, nil)
 	for i, command := range e.facts.Call.Commands {
 		askEach(e.judged[i].rules, command)
+		if command.Folder != "" {
+			// Rules on a program's name must not hide those on its path.
+			askEach(e.policy.index.of(command.Name.Text), command)
+		}
 	}
 	for _, program := range e.mentioned() {
 		for _, i := range section(e.policy.index.of(program)) {

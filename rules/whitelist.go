@@ -42,7 +42,7 @@ func (e *Evaluation) addCommand(command *lang.Command, depth int) (readOnly bool
 		return false
 	}
 	rules := e.rulesFor(command)
-	command.Options, command.Listed = &rules.syntax.Options, len(rules.whitelist) > 0
+	command.Options, command.Listed = &rules.syntax.Options, rules.listed
 
 	command.Cautious, e.facts.Command = true, command
 	judged := e.judgeCommand(command, rules)
@@ -136,7 +136,7 @@ func (e *Evaluation) failUnlessUndecided(rule *model.Rule, err error) {
 
 // unwrap returns the commands that a wrapper runs. If they cannot be found, the call is opaque.
 func (e *Evaluation) unwrap(command *lang.Command, syntax *model.Syntax, depth int) []*lang.Command {
-	if syntax.Runs.Program == nil || syntax.RunsRule.Shadow {
+	if syntax.Runs.Program == nil {
 		return nil
 	}
 	e.unwrapped += len(command.Args)

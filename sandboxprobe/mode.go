@@ -39,12 +39,10 @@ func (m Mode) Confined() bool { return m == ReadOnly || m == WorkspaceWrite }
 // Leaves reports whether a call that asks for mode to would get more than m gives.
 // Asking for nothing, for m itself or for a narrower mode does not.
 func (m Mode) Leaves(to Mode) bool {
-	switch {
-	case to == "", to == useDefault, to == m, m == FullAccess:
+	switch to {
+	case "", useDefault, ReadOnly, m:
 		return false
-	case m == WorkspaceWrite:
-		return to != ReadOnly
 	default:
-		return true
+		return m != FullAccess
 	}
 }

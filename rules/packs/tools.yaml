@@ -94,8 +94,9 @@ tools:
     when: >-
       defs.tool_words.exists(word,
         word.matches('^(write|edit|delete|remove|move|rename|create|update|insert|upload|publish|destroy|drop|send)(file|dir|folder|table|row|record|item|user|e?mail|message|page|doc|db|data|all|many|one)')
-        || word.matches('.(write|delete|remove|publish|deploy|push)$')
-        || word.matches('^(file|multi|batch|bulk|text|git)(edit|move|commit)$'))
+        || (word.matches('^(write|delete|remove|rename|create|update|insert|upload|publish|destroy|execute)...')
+          && !word.matches('^(write|delete|remove|rename|create|update|insert|upload|publish|destroy|execute)(e?d(at|by|on)?|e?rs?|able|ing|ions?)$'))
+        || (word.matches('.(write|edit|delete|move|publish|deploy|commit|push)$') && !word.matches('credit$')))
     effect: persistent
 
   - id: unknown-tools-count

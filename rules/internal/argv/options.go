@@ -29,7 +29,8 @@ type Options struct {
 	// BeforeSub take a value, but only in front of the subcommand.
 	BeforeSub []string `yaml:"before_sub"`
 	// Flags take no value. One needs listing only if its name starts a longer
-	// option's name, so that it is not read as an abbreviation.
+	// option's name, so that it is not read as an abbreviation. Listing "--"
+	// says that it does not end the options.
 	Flags []string `yaml:"flags"`
 	// Exact says that the program accepts no abbreviated long options.
 	Exact bool `yaml:"exact"`

@@ -27,7 +27,7 @@ func Parse(args []shell.Word, options *Options) Line {
 		switch {
 		case p.ended:
 			p.operand()
-		case arg.Text == "--":
+		case arg.Text == "--" && !slices.Contains(options.Flags, "--"):
 			p.ended = true
 		case known == "" && !whole:
 			p.doubt()
@@ -38,6 +38,10 @@ func Parse(args []shell.Word, options *Options) Line {
 			p.long(known, whole)
 		default:
 			p.bundle(known, whole)
+		}
+		// Whatever the word just read starts with, the rest of it may split into options.
+		if args[p.at].Splits && !p.ended {
+			p.doubt()
 		}
 	}
 	return p.line
@@ -68,7 +72,11 @@ func (p *parser) operand() {
 	p.ended = p.ended || scope.InOrder
 }
 
-func (p *parser) doubt() { p.line.Doubts = append(p.line.Doubts, Operand{p.args[p.at], p.at}) }
+func (p *parser) doubt() {
+	if doubts := p.line.Doubts; len(doubts) == 0 || doubts[len(doubts)-1].Index != p.at {
+		p.line.Doubts = append(doubts, Operand{p.args[p.at], p.at})
+	}
+}
 
 // long reads an option written as a word, with any value after "=".
 func (p *parser) long(known string, whole bool) {
@@ -142,9 +150,6 @@ func (p *parser) takeNext(option *Option) {
 	}
 	p.at++
 	option.Value, option.HasValue = p.args[p.at], true
-	if known, _ := shell.KnownPrefix(option.Value.Text); option.Value.Splits && known == "" {
-		p.doubt()
-	}
 }
 
 func (p *parser) nextIsOption() bool {

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -73,11 +74,14 @@ func (c *Call) arg(name string) ref.Val {
 	case string:
 		return types.String(value)
 	default:
-		text, err := json.Marshal(value)
-		if err != nil {
+		// Escaped for HTML, a ">" or "&" would be hidden from rules.
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(value); err != nil {
 			return types.WrapErr(err)
 		}
-		return types.String(text)
+		return types.String(strings.TrimSuffix(text.String(), "\n"))
 	}
 }
 

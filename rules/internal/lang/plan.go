@@ -72,7 +72,10 @@ func boundedReplace(args ...ref.Val) ref.Val {
 	if len(args) > 3 {
 		times = int(args[3].(types.Int))
 	}
-	if strings.Count(text, old)*len(replacement) > maxBuiltText {
+	if found := strings.Count(text, old); times < 0 || times > found {
+		times = found
+	}
+	if times*len(replacement) > maxBuiltText {
 		return tooMuchText()
 	}
 	return types.String(strings.Replace(text, old, replacement, times))

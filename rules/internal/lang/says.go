@@ -48,7 +48,8 @@ func joined(a, b rune) bool { return inSpacedWord(a) && inSpacedWord(b) }
 
 // inSpacedWord reports whether r is part of a word in a script that marks where words end.
 func inSpacedWord(r rune) bool {
-	if r != '_' && !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) {
+	// A variation selector is a mark, but ends an emoji.
+	if r != '_' && !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || unicode.Is(unicode.Variation_Selector, r) {
 		return false
 	}
 	// Korean has spaces, but writes particles and endings onto the word.

@@ -18,7 +18,7 @@ commands:
     read_only: "!cmd.has('-o', '--output', '--compress-program')"
     examples:
       read_only: [sort -to -k2 a]
-      persistent: [sort -ro b a, sort --outp b a, sort $how a]
+      persistent: [sort -ro b a, sort --outp b a, sort $how a, sort -k 1$how a]
 
   - id: uniq
     program: uniq
@@ -38,12 +38,12 @@ commands:
 
   - id: find
     program: find
-    options: {style: words, with_value: [-name, -iname, -path, -ipath, -regex, -printf, -newer, -type]}
+    options: {style: words, flags: [--], with_value: [-name, -iname, -path, -ipath, -regex, -printf, -newer, -type]}
     runs: cmd.commands_after('-exec', '-execdir', '-ok', '-okdir').fed('{}')
     read_only: "!cmd.has('-delete', '-fprint', '-fprint0', '-fprintf', '-fls')"
     examples:
       read_only: ["find . -name '*.go' -exec wc -l {} +"]
-      persistent: [find . -delete, 'find . -exec rm {} \;']
+      persistent: [find . -delete, find -- . -delete, 'find . -exec rm {} \;']
 
   - id: sed-print-lines
     program: sed

@@ -7,12 +7,13 @@ commands:
     program: env
     options: {in_order: true, with_value: [-u, --unset, -C, --chdir, -S, --split-string, -a, --argv0]}
     runs: >-
-      cmd.has('-S', '--split-string') ? cmd.script('bash', (cmd.values('-S', '--split-string') + cmd.operands).join(' '))
+      cmd.has('-S', '--split-string')
+      ? cmd.script('bash', 'env ' + cmd.args.filter(arg, !(arg in ['-S', '--split-string'])).join(' '))
       : cmd.command(0).in_dir(cmd.value('-C', '--chdir'))
     read_only: true
     examples:
-      read_only: [env, env -u HOME LANG=C ls]
-      persistent: [env A=1 rm x, "env -S 'rm x'"]
+      read_only: [env, env -u HOME LANG=C ls, "env -S 'ls -l'"]
+      persistent: [env A=1 rm x, "env -S 'rm x'", env -S sort -o a, env -Srm x]
 
   - id: command
     program: [command, builtin, exec]
@@ -84,7 +85,9 @@ commands:
   - id: nested-bash
     program: [bash, sh, dash, zsh]
     options: {in_order: true, with_value: [-o, -O, --rcfile, --init-file]}
-    runs: "cmd.has('-c') ? cmd.script('bash', cmd.operand(0)) : []"
+    runs: >-
+      cmd.has('-c') ? cmd.script('bash', cmd.operand(0))
+      : cmd.input != '' && (cmd.has('-s') || cmd.sub in ['', '-']) ? cmd.script('bash', cmd.input) : []
     read_only: cmd.has('-c', '--version') && !cmd.has('-k', '--rcfile', '--init-file')
     examples:
       read_only: ["bash -lc 'ls | wc -l'"]
