@@ -13,6 +13,7 @@ type Dialect string
 const (
 	Bash       Dialect = "bash"
 	PowerShell Dialect = "powershell"
+	Cmd        Dialect = "cmd"
 )
 
 // Text past either limit is not analysed.
@@ -44,6 +45,15 @@ const (
 	Function Kind = "function"
 	// Bare runs nothing and has no Name: it is only assignments or redirects.
 	Bare Kind = "bare"
+	// Method is a PowerShell method call, named ".Trim" or "[IO.File]::ReadAllText".
+	// Its receiver is [Command.Input].
+	Method Kind = "method"
+	// Property is a PowerShell assignment to a property, named ".Attributes=" or
+	// "[Console]::OutputEncoding=". Its argument is the new value.
+	Property Kind = "property"
+	// Type is a PowerShell conversion to a type, named "[xml]", which may run a
+	// constructor: a cast, a typed variable or -as.
+	Type Kind = "type"
 )
 
 // Command is one simple command.

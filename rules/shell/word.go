@@ -17,6 +17,8 @@ type Word struct {
 	// Splits reports that an unknown part may make this any number of words,
 	// each with any value.
 	Splits bool
+	// Splat reports a PowerShell word that may turn into any parameters, as @name does.
+	Splat bool
 	// Glob reports that Text is a pattern, to be replaced by file names.
 	Glob bool
 	// From holds the indexes in [Script.Commands] of the commands whose output
