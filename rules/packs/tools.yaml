@@ -32,6 +32,12 @@ defs:
   tool_name_only_reads: >-
     size(defs.tool_words) > 0 && defs.tool_words[0] in vars.read_verbs
     && !('and' in defs.tool_words || 'or' in defs.tool_words || 'then' in defs.tool_words)
+  # The files that a file tool names, under any of the usual arguments.
+  tool_paths: >-
+    ['file_path', 'path', 'notebook_path', 'filePath', 'target_file', 'filename'].map(name, call.arg(name) != '', call.arg(name))
+  # The argument that holds a patch tool's text.
+  tool_patch: >-
+    call.arg(call.arg('command') != '' ? 'command' : call.arg('patch') != '' ? 'patch' : 'input')
 
 tools:
   - id: bash-tools
@@ -69,17 +75,42 @@ tools:
       || (call.tool in ['str_replace_editor', 'str_replace_based_edit_tool'] && call.arg('command') == 'view')
     effect: read_only
 
-  # Writers, and tools that start other agents or send something out.
+  # A path that the call does not show stands as ⟦path⟧, so that the list is not taken for complete.
+  - id: file-tools
+    when: >-
+      call.tool in [
+        'Write', 'Edit', 'MultiEdit', 'NotebookEdit', 'write_file', 'replace', 'write', 'edit', 'str-replace',
+        'str_replace', 'edit_file', 'create_file', 'append_file', 'delete_file', 'create_directory', 'write_to_file',
+        'replace_in_file'
+      ]
+      || (call.tool in ['str_replace_editor', 'str_replace_based_edit_tool'] && call.arg('command') != 'view')
+      || (call.tool.startsWith('mcp__') && call.tool.glob('mcp__*filesystem*__{write_file,edit_file,create_directory}'))
+    effect: persistent
+    writes: >-
+      defs.tool_paths == [] ? ['⟦path⟧'] : defs.tool_paths
+
+  - id: moving-tools
+    when: call.tool == 'move_file' || (call.tool.startsWith('mcp__') && call.tool.glob('mcp__*filesystem*__move_file'))
+    effect: persistent
+    writes: >-
+      ['source', 'destination'].map(name, call.arg(name) != '' ? call.arg(name) : '⟦path⟧')
+
+  - id: patch-tools
+    when: call.tool in ['apply_patch', 'apply-patch']
+    effect: persistent
+    writes: >-
+      defs.tool_patch.is_patch() ? defs.tool_patch.patch_paths() : ['⟦path⟧']
+
+  # Tools that start other agents, send something out or change the host's own state.
   - id: changing-tools
     when: >-
       call.tool in [
-        'Write', 'Edit', 'MultiEdit', 'NotebookEdit', 'Agent', 'Task', 'Workflow', 'CronCreate', 'CronDelete',
-        'RemoteTrigger', 'PushNotification', 'EnterWorktree', 'ExitWorktree', 'KillShell', 'TaskStop', 'SendMessage',
-        'apply_patch', 'write_stdin', 'spawn_agent', 'collaborationspawn_agent', 'send_input',
-        'write_file', 'replace', 'invoke_agent', 'save_memory',
-        'write', 'edit', 'str_replace_editor', 'str-replace', 'apply-patch', 'subagent', 'subagent_fork',
-        'subagent-fork', 'workflow', 'ralph', 'send_message', 'message-send', 'webhook-dispatch', 'interrupt_agent',
-        'job_kill'
+        'Agent', 'Task', 'Workflow', 'CronCreate', 'CronDelete', 'RemoteTrigger', 'PushNotification', 'EnterWorktree',
+        'ExitWorktree', 'KillShell', 'TaskStop', 'SendMessage',
+        'write_stdin', 'spawn_agent', 'collaborationspawn_agent', 'send_input',
+        'invoke_agent', 'save_memory',
+        'subagent', 'subagent_fork', 'subagent-fork', 'workflow', 'ralph', 'send_message', 'message-send',
+        'webhook-dispatch', 'interrupt_agent', 'job_kill'
       ]
     effect: persistent
 
