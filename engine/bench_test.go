@@ -2,9 +2,12 @@ package engine_test
 
 import (
 	"context"
+	"os"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/celgate/celgate/engine"
 )
@@ -52,4 +55,48 @@ func BenchmarkSeparateSessions(b *testing.B) {
 			}
 		}
 	})
+}
+
+// everyday is a mix like an agent's: mostly reads, some of them pipelines.
+var everyday = []string{
+	"git status --short",
+	"git log --oneline -20 | grep -i fix | head -n 5",
+	"cd internal/api && grep -rn 'func New' . | head -20",
+	"sed -n '120,180p' internal/api/server.go",
+	"find . -name '*.go' | xargs wc -l | sort -n | tail -3",
+	"cat go.mod",
+	"ls -la cmd docs 2>/dev/null",
+	"go test ./internal/... 2>&1 | tail -30",
+	"mkdir -p build && cp config.yaml build/",
+	"git add -A && git commit -m 'Handle an empty list'",
+}
+
+// BenchmarkPacks decides the same commands under a small whitelist and under
+// the built-in packs, taking turns, and reports each as a ratio to the first.
+func BenchmarkPacks(b *testing.B) {
+	small, err := os.ReadFile("testdata/small.yaml")
+	if err != nil {
+		b.Fatal(err)
+	}
+	agents := []*agent{
+		newAgent(b, strings.Replace(string(small), "version: 1\n", "", 1)),
+		newAgent(b, ""),
+		newAgent(b, "extends: [builtin:default, builtin:safety, builtin:dev-loop]"),
+	}
+	var spent [3]time.Duration
+	for b.Loop() {
+		for i, a := range agents {
+			a.say("go on")
+			start := time.Now()
+			for _, command := range everyday {
+				if _, err := a.session.Check(context.Background(), bash("", command)); err != nil {
+					b.Fatal(err)
+				}
+			}
+			spent[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(float64(spent[0].Nanoseconds())/float64(b.N*len(everyday)), "small-ns/decision")
+	b.ReportMetric(float64(spent[1])/float64(spent[0]), "default/small")
+	b.ReportMetric(float64(spent[2])/float64(spent[0]), "all/small")
 }

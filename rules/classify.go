@@ -53,13 +53,12 @@ func (e *Evaluation) readShell(rule *model.Tool) (readOnly bool) {
 	text, script := parseArgument(dialect, cmp.Or(rule.Arg, "command"), call.Args)
 	call.Shell, call.Text, e.opaque = rule.Shell, text, script.Opaque
 
-	commands := make([]lang.Command, len(script.Commands))
+	commands := lang.NewCommands(script, dialect, call.Cwd)
 	call.Commands = make([]*lang.Command, 0, len(commands))
 	e.judged = make([]judgement, 0, len(commands))
 	readOnly = true
-	for i, parsed := range script.Commands {
-		commands[i] = lang.NewCommand(parsed, dialect, call.Cwd)
-		readOnly = e.addCommand(&commands[i], 0) && readOnly
+	for _, command := range commands {
+		readOnly = e.addCommand(command, 0) && readOnly
 	}
 	call.Opaque = e.opaque != ""
 	return readOnly && !call.Opaque

@@ -19,8 +19,12 @@ type Evaluation struct {
 	judged []judgement
 	// unwrapped counts the words of the commands that wrappers run.
 	unwrapped int
-	shadows   []Match
-	errors    []*RuleError
+	// tracing counts the commands whose output is being traced back.
+	tracing int
+	// written is nil until a rule asks what the call writes.
+	written *written
+	shadows []Match
+	errors  []*RuleError
 }
 
 // Evaluate reads a call and classifies it.
@@ -39,6 +43,7 @@ func (p *Policy) Evaluate(call Call) *Evaluation {
 			Justification: call.Justification,
 		},
 	}}
+	e.facts.Call.Tracer = (*tracer)(e)
 	e.classify()
 	return e
 }

@@ -169,6 +169,7 @@ func TestShadowRulesChangeNothing(t *testing.T) {
 		{"whitelist", "commands: [{id: s, shadow: true, program: rm, read_only: true}]", "rm x", "persistent s~"},
 		{"whitelist and a function", "commands: [{id: s, shadow: true, program: f, read_only: false}]", "f() { ls; }; f", "read_only"},
 		{"veto", "commands: [{id: s, shadow: true, program: ls, persistent: true}]", "ls", "read_only s~"},
+		{"options", "commands: [{id: s, shadow: true, program: sort, options: {with_value: [-r]}, read_only: \"!cmd.has('-o')\"}]", "sort -r -o a", "persistent s~"},
 		{"runs", "commands: [{id: s, shadow: true, program: env, runs: '[]'}]", "env rm x", "persistent"},
 		{"guard", "guards: [{id: s, shadow: true, when: true, action: deny}]", "ls", "read_only s:deny~"},
 		{"counter", "counters: [{id: s, shadow: true, when: true, tiers: [{id: a, when: true, action: ask}]}]", "ls", "read_only s/a:ask~"},
@@ -185,7 +186,7 @@ func TestExplain(t *testing.T) {
 	for _, c := range policyOf(t, "").Evaluate(bashCall("env rm x; ls > a; PATH=. ls; sed -i 1d a; sort $how; $x")).Explain().Commands {
 		got = append(got, fmt.Sprintf("%d %s|%s|%s", c.Depth, c.Text, c.Rule.ID, c.Why))
 	}
-	want := []string{"0 env rm x|env|", "1 rm x||no rule lists rm", "it redirects to a", "rule unsafe-variable marks it persistent",
+	want := []string{"0 env rm x|env|", "1 rm x||no rule lists rm", "it redirects to a", ") marks it persistent",
 		"does not cover this use", "the value of ⟦$how⟧ is not known", "the program's name is not known"}
 	if len(got) != len(want) {
 		t.Fatalf("got %q", got)

@@ -19,14 +19,20 @@ type Explanation struct {
 	// Opaque says why the text could not be analysed in full.
 	Opaque   string    `json:"opaque,omitempty"`
 	Commands []Command `json:"commands,omitempty"`
+	// Writes are the paths that the call is known to change, and WritesComplete whether those are all.
+	Writes         []string `json:"writes,omitempty"`
+	WritesComplete bool     `json:"writes_complete"`
+	Hosts          []string `json:"hosts,omitempty"`
 }
 
 // Command is one simple command of a shell call. A part of a word that is known
 // only at run time stands between ⟦ and ⟧.
 type Command struct {
 	// Program is empty for bare assignments and redirects.
-	Program string   `json:"program"`
-	Args    []string `json:"args,omitempty"`
+	Program string `json:"program"`
+	// Name is the program as it was written, with any folder.
+	Name string   `json:"name,omitempty"`
+	Args []string `json:"args,omitempty"`
 	// Text is the whole command on one line, with its assignments and redirects.
 	Text string `json:"text"`
 	// Depth counts the wrappers around the command; each comes before what it runs.
@@ -34,6 +40,8 @@ type Command struct {
 	Effect Effect `json:"effect"`
 	// Rule is the rule that decided, if one did.
 	Rule Rule `json:"rule,omitzero"`
+	// Unlisted reports that no whitelist rule names the program, and no rule says what it writes.
+	Unlisted bool `json:"unlisted,omitempty"`
 	// Why says why a command is persistent.
 	Why string `json:"why,omitempty"`
 }
@@ -42,14 +50,19 @@ type Command struct {
 func (e *Evaluation) Explain() Explanation {
 	call := &e.facts.Call
 	explanation := Explanation{Effect: e.Effect(), Tool: e.tool, Shell: call.Shell, Text: call.Text, Opaque: e.opaque}
+	// A declaration that fails leaves its list short, and shows in the rules that read it.
+	explanation.Writes, explanation.WritesComplete, _ = call.Tracer.Writes(nil)
+	explanation.Hosts, _ = call.Tracer.Hosts(nil)
 	for i, command := range call.Commands {
 		judged := e.judged[i]
 		explained := Command{
-			Program: command.Program,
-			Text:    command.String(),
-			Depth:   judged.depth,
-			Effect:  ReadOnly,
-			Why:     judged.why(command),
+			Program:  command.Program,
+			Name:     command.Name.Text,
+			Text:     command.String(),
+			Depth:    judged.depth,
+			Effect:   ReadOnly,
+			Unlisted: judged.cause == unlisted && judged.rules.syntax.Writes.Program == nil,
+			Why:      judged.why(command),
 		}
 		if judged.cause != whitelisted {
 			explained.Effect = Persistent
@@ -76,13 +89,13 @@ func (j judgement) why(command *lang.Command) string {
 	case unnamed:
 		return "the program's name is not known"
 	}
-	rule := ruleOf(j.rule)
+	rule := fmt.Sprintf("%s (%s:%d)", j.rule.ID, j.rule.Position.File, j.rule.Position.Line)
 	switch {
 	case j.err != nil:
-		return fmt.Sprintf("%s (%s) cannot tell: %v", rule.ID, rule.Position, j.err)
+		return fmt.Sprintf("%s cannot tell: %v", rule, j.err)
 	case j.cause == refused:
-		return fmt.Sprintf("%s (%s) does not cover this use", rule.ID, rule.Position)
+		return rule + " does not cover this use"
 	default:
-		return "rule " + rule.ID + " marks it persistent"
+		return rule + " marks it persistent"
 	}
 }

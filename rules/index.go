@@ -5,18 +5,24 @@ import "github.com/celgate/celgate/rules/internal/model"
 // index finds the rules that can apply to a program, so that a decision does
 // not slow down as rules for other programs are added.
 type index struct {
+	// programs is keyed by [model.Fold].
 	programs map[string]*ruleSet
 	// anyProgram holds the rules that name no program.
 	anyProgram ruleSet
 	// shells holds every rule that declares a shell, in the order to ask them.
 	shells []*model.Tool
+	// writers holds every `tools` rule with `writes`.
+	writers []*model.Tool
 }
 
 // ruleSet is what a policy says about one program.
 type ruleSet struct {
+	// program is the name as the policy spells it.
+	program   string
 	syntax    model.Syntax
 	whitelist []*model.Command
 	vetoes    []*model.Command
+	printers  []*model.Command
 	// listed reports that whitelist holds more than shadow rules.
 	listed bool
 	// guards and escalations are places in the policy's lists.
@@ -29,7 +35,7 @@ var noRules ruleSet
 func newIndex(m *model.Policy) index {
 	x := index{programs: make(map[string]*ruleSet, len(m.Syntax))}
 	for name, syntax := range m.Syntax {
-		x.programs[name] = &ruleSet{syntax: syntax}
+		x.programs[model.Fold(name)] = &ruleSet{program: name, syntax: syntax}
 	}
 	for i := range m.Commands {
 		rule := &m.Commands[i]
@@ -41,6 +47,9 @@ func newIndex(m *model.Policy) index {
 			if rule.Persistent.Program != nil {
 				set.vetoes = append(set.vetoes, rule)
 			}
+			if rule.PrintsOperands.Program != nil && !rule.Shadow {
+				set.printers = append(set.printers, rule)
+			}
 		})
 	}
 	for i := range m.Guards {
@@ -49,10 +58,13 @@ func newIndex(m *model.Policy) index {
 	for i := range m.Escalations {
 		x.file(m.Escalations[i].Program, func(set *ruleSet) { set.escalations = append(set.escalations, i) })
 	}
-	for _, tools := range [][]model.Tool{m.Tools, m.Shells} {
+	for _, tools := range [][]model.Tool{m.Tools, m.Retired} {
 		for i := range tools {
 			if tools[i].Shell != "" && !tools[i].Shadow {
 				x.shells = append(x.shells, &tools[i])
+			}
+			if tools[i].Writes.Program != nil && !tools[i].Shadow {
+				x.writers = append(x.writers, &tools[i])
 			}
 		}
 	}
@@ -65,15 +77,16 @@ func (x *index) file(programs model.Names, add func(*ruleSet)) {
 		add(&x.anyProgram)
 	}
 	for _, name := range programs {
-		if x.programs[name] == nil {
-			x.programs[name] = &ruleSet{}
+		key := model.Fold(name)
+		if x.programs[key] == nil {
+			x.programs[key] = &ruleSet{program: name}
 		}
-		add(x.programs[name])
+		add(x.programs[key])
 	}
 }
 
 func (x *index) of(program string) *ruleSet {
-	if set, ok := x.programs[program]; ok {
+	if set, ok := x.programs[model.Fold(program)]; ok {
 		return set
 	}
 	return &noRules

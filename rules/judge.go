@@ -9,6 +9,7 @@ import (
 
 	"github.com/celgate/celgate/rules/internal/lang"
 	"github.com/celgate/celgate/rules/internal/model"
+	"github.com/celgate/celgate/rules/shell"
 )
 
 // Judge asks the guards, counters and escalations about the call. It may be
@@ -92,8 +93,8 @@ func (e *Evaluation) hits(section func(*ruleSet) []int, rule func(int) (*model.R
 	askEach(&e.policy.index.anyProgram, nil)
 	for i, command := range e.facts.Call.Commands {
 		askEach(e.judged[i].rules, command)
-		if command.Folder != "" {
-			// Rules on a program's name must not hide those on its path.
+		if command.Name.Text != command.Program {
+			// Rules on a program must not hide those on the path or alias that named it.
 			askEach(e.policy.index.of(command.Name.Text), command)
 		}
 	}
@@ -115,8 +116,12 @@ func (e *Evaluation) mentioned() []string {
 	}
 	var programs []string
 	note := func(word string) {
-		if e.policy.index.of(word) != &noRules && !slices.Contains(programs, word) {
-			programs = append(programs, word)
+		rules := e.policy.index.of(word)
+		for _, program := range []string{rules.program, rules.syntax.AliasOf} {
+			applies := program == rules.program || e.facts.Call.Shell == string(shell.PowerShell)
+			if program != "" && applies && !slices.Contains(programs, program) {
+				programs = append(programs, program)
+			}
 		}
 	}
 	// Words are cut twice, so that both ./tools/deploy.sh and /usr/bin/git are found.
@@ -126,7 +131,6 @@ func (e *Evaluation) mentioned() []string {
 		}
 		for word := range strings.FieldsFuncSeq(e.facts.Call.Text, separates) {
 			note(word)
-			note(strings.TrimSuffix(strings.ToLower(word), ".exe"))
 		}
 	}
 	for _, command := range e.facts.Call.Commands {

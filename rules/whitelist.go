@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/celgate/celgate/rules/internal/lang"
 	"github.com/celgate/celgate/rules/internal/model"
@@ -33,6 +34,8 @@ type judgement struct {
 	err   error
 	depth int
 	rules *ruleSet
+	// printsOperands is nil until a later command asks.
+	printsOperands *bool
 }
 
 // addCommand judges a command and those that it runs, and reports whether all only read.
@@ -44,31 +47,37 @@ func (e *Evaluation) addCommand(command *lang.Command, depth int) (readOnly bool
 	rules := e.rulesFor(command)
 	command.Options, command.Listed = &rules.syntax.Options, rules.listed
 
+	command.Tracer, command.Index = (*tracer)(e), len(e.judged)
 	command.Cautious, e.facts.Command = true, command
 	judged := e.judgeCommand(command, rules)
-	inner := e.unwrap(command, &rules.syntax, depth)
+	command.Inner = e.unwrap(command, &rules.syntax, depth)
 	command.Cautious = false
 
 	judged.depth, judged.rules = depth, rules
 	e.facts.Call.Commands = append(e.facts.Call.Commands, command)
 	e.judged = append(e.judged, judged)
 	readOnly = judged.cause == whitelisted
-	for _, wrapped := range inner {
+	for _, wrapped := range command.Inner {
 		readOnly = e.addCommand(wrapped, depth+1) && readOnly
 	}
 	return readOnly
 }
 
-// rulesFor looks a command up by its program. A rule that names the very path,
-// such as ./scripts/status.sh, makes that path the program.
+// rulesFor looks a command up, and gives it the program's name as the policy spells it.
+// A rule that names the very path, such as ./scripts/status.sh, makes that path the program.
 func (e *Evaluation) rulesFor(command *lang.Command) *ruleSet {
-	if command.Folder != "" {
-		if rules := e.policy.index.of(command.Name.Text); rules != &noRules && e.policy.index.of(command.Program) == &noRules {
-			command.Program, command.Folder = command.Name.Text, ""
-			return rules
+	index := &e.policy.index
+	rules := index.of(command.Program)
+	switch {
+	case rules == &noRules && command.Folder != "":
+		if rules = index.of(command.Name.Text); rules != &noRules {
+			command.Folder = ""
 		}
+	case rules.syntax.AliasOf != "" && command.Dialect == shell.PowerShell && strings.EqualFold(command.Name.Text, rules.program):
+		command.Program, rules = rules.syntax.AliasOf, index.of(rules.syntax.AliasOf)
 	}
-	return e.policy.index.of(command.Program)
+	command.Program = cmp.Or(rules.program, command.Program)
+	return rules
 }
 
 func (e *Evaluation) judgeCommand(command *lang.Command, rules *ruleSet) judgement {
@@ -86,12 +95,9 @@ func (e *Evaluation) judgeCommand(command *lang.Command, rules *ruleSet) judgeme
 	if judged.cause != whitelisted {
 		return judged
 	}
-	if len(command.RedirectedFiles()) > 0 {
-		return judgement{cause: redirected}
-	}
 	for _, vetoes := range [][]*model.Command{rules.vetoes, general.vetoes} {
 		for _, rule := range vetoes {
-			holds, err := e.askCautiously(&rule.Rule, &rule.Persistent)
+			holds, err := e.askCautiously(rule, &rule.Persistent)
 			switch {
 			case rule.Shadow && holds:
 				e.shadow(&rule.Rule, "would make "+command.String()+" persistent")
@@ -100,13 +106,16 @@ func (e *Evaluation) judgeCommand(command *lang.Command, rules *ruleSet) judgeme
 			}
 		}
 	}
+	if len(command.RedirectedFiles()) > 0 {
+		return judgement{cause: redirected}
+	}
 	return judged
 }
 
 // whitelist asks rules until one says that the current command only reads.
 func (e *Evaluation) whitelist(rules []*model.Command) (judged judgement) {
 	for _, rule := range rules {
-		holds, err := e.askCautiously(&rule.Rule, &rule.ReadOnly)
+		holds, err := e.askCautiously(rule, &rule.ReadOnly)
 		switch {
 		case rule.Shadow:
 			if holds {
@@ -121,9 +130,14 @@ func (e *Evaluation) whitelist(rules []*model.Command) (judged judgement) {
 	return judged
 }
 
-func (e *Evaluation) askCautiously(rule *model.Rule, condition *model.Expr) (bool, error) {
+func (e *Evaluation) askCautiously(rule *model.Command, condition *model.Expr) (bool, error) {
+	if command := e.facts.Command; rule.Shadow {
+		// Its options hold for it alone.
+		e.facts.Command = command.WithOptions(command.Options.Merge(rule.Options))
+		defer func() { e.facts.Command = command }()
+	}
 	holds, err := condition.Program.Bool(&e.facts)
-	e.failUnlessUndecided(rule, err)
+	e.failUnlessUndecided(&rule.Rule, err)
 	return holds, err
 }
 

@@ -27,7 +27,7 @@ type Option struct {
 	// word is the whole argument that a letter was bundled in.
 	word        string
 	abbreviated bool
-	anyDashes   bool
+	style       Style
 }
 
 // Operand is an argument that is not an option or an option's value.
@@ -41,7 +41,12 @@ func (o *Option) Is(name string) bool {
 	switch {
 	case o.Name == name:
 		return true
-	case o.anyDashes:
+	case o.style == PowerShell:
+		if o.abbreviated {
+			name = name[:min(len(name), len(o.Name))]
+		}
+		return strings.EqualFold(o.Name, name)
+	case o.style == Words:
 		return strings.TrimLeft(o.Name, "-") == strings.TrimLeft(name, "-")
 	case o.abbreviated:
 		return strings.HasPrefix(name, o.Name)

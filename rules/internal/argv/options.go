@@ -17,11 +17,15 @@ const (
 	GNU Style = "gnu"
 	// Words writes whole words after one dash or two, as go, find and terraform do.
 	Words Style = "words"
+	// Bare is GNU, but the first argument may be letters with no dash, as tar takes them.
+	Bare Style = "bare"
+	// PowerShell writes words after one dash, in any letter case, cut to any prefix.
+	PowerShell Style = "powershell"
 )
 
 // Options is what a policy declares about one program's options.
 type Options struct {
-	Style Style `yaml:"style" enum:"gnu,words"`
+	Style Style `yaml:"style" enum:"gnu,words,bare,powershell"`
 	// WithValue take a value, attached or as the next argument.
 	WithValue []string `yaml:"with_value"`
 	// OptionalValue take a value only if it is attached.

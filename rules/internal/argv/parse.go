@@ -3,6 +3,7 @@ package argv
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/celgate/celgate/rules/shell"
@@ -29,9 +30,14 @@ func Parse(args []shell.Word, options *Options) Line {
 			p.operand()
 		case arg.Text == "--" && !slices.Contains(options.Flags, "--"):
 			p.ended = true
+		case options.Style == PowerShell:
+			p.parameter(known)
+			continue
 		case known == "" && !whole:
 			p.doubt()
 			p.operand()
+		case options.Style == Bare && p.at == 0 && !strings.HasPrefix(known, "-"):
+			p.bareLetters(known, whole)
 		case arg.Text == "-" || !strings.HasPrefix(known, "-"):
 			p.operand()
 		case options.Style == Words || strings.HasPrefix(known, "--"):
@@ -39,12 +45,18 @@ func Parse(args []shell.Word, options *Options) Line {
 		default:
 			p.bundle(known, whole)
 		}
-		// Whatever the word just read starts with, the rest of it may split into options.
-		if args[p.at].Splits && !p.ended {
+		if last := args[p.at]; last.Splits && !p.ended && !startsAsPath(last) {
 			p.doubt()
 		}
 	}
 	return p.line
+}
+
+// startsAsPath reports whether a word's known start makes it a name, as in src/$file.
+// Any other word that splits may go on with options.
+func startsAsPath(word shell.Word) bool {
+	known, _ := shell.KnownPrefix(word.Text)
+	return strings.ContainsFunc(known, func(r rune) bool { return r == '/' || r == '.' || unicode.IsLetter(r) }) && known[0] != '-'
 }
 
 type parser struct {
@@ -86,7 +98,7 @@ func (p *parser) long(known string, whole bool) {
 		return
 	}
 	program := p.scopes[0]
-	option := Option{Name: name, Index: p.at, anyDashes: program.Style == Words}
+	option := Option{Name: name, Index: p.at, style: program.Style}
 	takes := p.arityOf(option.Is)
 	if takes == undeclared && !program.Exact && program.Style != Words {
 		option.abbreviated = true
@@ -130,6 +142,45 @@ func (p *parser) bundle(known string, whole bool) {
 	if !whole {
 		p.doubt()
 	}
+}
+
+// bareLetters reads letters with no dash. Their values follow, in the same order.
+func (p *parser) bareLetters(known string, whole bool) {
+	if !whole {
+		p.doubt()
+	}
+	for _, letter := range known {
+		option := Option{Name: "-" + string(letter)}
+		if p.arityOf(option.Is) == requiredValue {
+			p.takeNext(&option)
+		}
+		p.add(option)
+	}
+}
+
+// parameter reads one argument of a cmdlet. No value becomes a parameter, unless it is splatted.
+func (p *parser) parameter(known string) {
+	if p.args[p.at].Splat {
+		p.doubt()
+	}
+	name, _, attached := strings.Cut(known, ":")
+	if first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(name, "-")); !strings.HasPrefix(name, "-") || !unicode.IsLetter(first) {
+		p.operand()
+		return
+	}
+	option := Option{Name: name, Index: p.at, style: PowerShell}
+	takes := p.arityOf(option.Is)
+	if takes == undeclared {
+		option.abbreviated = true
+		takes = p.arityOf(option.Is)
+	}
+	switch {
+	case attached && len(p.args[p.at].Text) > len(name)+len(":"):
+		p.attach(&option, len(name)+len(":"))
+	case (attached || takes == requiredValue) && !p.nextIsOption() && !(p.at+1 < len(p.args) && p.args[p.at+1].Splat):
+		p.takeNext(&option)
+	}
+	p.add(option)
 }
 
 func (p *parser) add(option Option) {

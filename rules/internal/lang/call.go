@@ -22,6 +22,7 @@ type Call struct {
 	Persistent  bool
 	Opaque      bool
 	Commands    []*Command
+	Tracer      Tracer
 
 	commands ref.Val
 }

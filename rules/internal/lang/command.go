@@ -29,8 +29,19 @@ type Command struct {
 	// an argument of unknown value. Otherwise only what the text shows counts.
 	Cautious bool
 
-	line   argv.Line
-	sorted bool
+	// Script holds the commands of the same text, which Upstream and From index.
+	Script []*Command
+	// Inner holds the commands that a wrapper runs.
+	Inner []*Command
+	// Tracer is nil until the command is judged.
+	Tracer Tracer
+	// Index is the command's place among those of the call.
+	Index int
+
+	// fedPaths marks a command whose placeholder stands for paths.
+	fedPaths bool
+	line     argv.Line
+	sorted   bool
 }
 
 // Undecided is the error of a question that only run-time values could answer.
@@ -45,6 +56,7 @@ func (*Command) celType() *types.Type { return commandType }
 func commandMembers() []*member {
 	return []*member{
 		stringField("program", func(c *Command) string { return c.Program }),
+		stringField("name", func(c *Command) string { return c.Name.Text }),
 		stringField("folder", func(c *Command) string { return c.Folder }),
 		boolField("listed", func(c *Command) bool { return c.Listed }),
 		stringField("kind", func(c *Command) string { return string(c.Kind) }),
@@ -74,8 +86,20 @@ func commandMembers() []*member {
 func (c *Command) Line() *argv.Line {
 	if !c.sorted {
 		c.line, c.sorted = argv.Parse(c.Args, c.Options), true
+		c.line.Doubts = slices.DeleteFunc(c.line.Doubts, func(doubt argv.Operand) bool {
+			known, _ := shell.KnownPrefix(doubt.Text)
+			namesOption := strings.HasPrefix(known, "-") && !strings.Contains(known, "=")
+			return !namesOption && c.IsOperandOutput(doubt.Word)
+		})
 	}
 	return &c.line
+}
+
+// WithOptions returns a copy of the command that is read with other options.
+func (c *Command) WithOptions(options argv.Options) *Command {
+	other := *c
+	other.Options, other.sorted = &options, false
+	return &other
 }
 
 // Cwd returns the folder that the command runs in.
@@ -85,15 +109,15 @@ func (c *Command) Cwd() string { return Resolve(c.Dir.Text, c.Start) }
 func (c *Command) RedirectedFiles() []string {
 	var files []string
 	for _, redirect := range c.Redirects {
-		if redirect.Writes && !isStream(redirect.Target.Text) {
+		if redirect.Writes && !IsStream(redirect.Target.Text) {
 			files = append(files, redirect.Target.Text)
 		}
 	}
 	return files
 }
 
-// isStream reports whether a path names a stream or a sink, not a file.
-func isStream(name string) bool {
+// IsStream reports whether a path names a stream or a sink, not a file.
+func IsStream(name string) bool {
 	switch name {
 	case "/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty":
 		return true

@@ -27,6 +27,8 @@ func (r Result) cel() (typ *types.Type, description string) {
 	switch r {
 	case String:
 		return types.StringType, "a string"
+	case Strings:
+		return stringsType, "a list of strings"
 	case Commands:
 		return commandsType, "a list of commands, such as cmd.command(0)"
 	default:

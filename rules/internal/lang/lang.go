@@ -36,6 +36,7 @@ type Result int
 const (
 	Bool Result = iota
 	String
+	Strings
 	// Commands is a list of commands, as `runs` gives.
 	Commands
 )

@@ -34,7 +34,8 @@ type member struct {
 // members holds every member that does not depend on the policy, by name.
 var members = sync.OnceValue(func() map[string]*member {
 	all := map[string]*member{}
-	for _, m := range slices.Concat(callMembers(), turnMembers(), commandMembers(), wrapperMembers(), textMembers()) {
+	for _, m := range slices.Concat(callMembers(), turnMembers(), commandMembers(), wrapperMembers(),
+		flowMembers(), textMembers(), listMembers(), scriptMembers(), patchMembers()) {
 		all[m.name] = m
 	}
 	return all

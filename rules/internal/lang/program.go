@@ -45,18 +45,30 @@ func (p *Program) Text(facts *Facts) (string, error) {
 	return string(value), err
 }
 
+// Strings evaluates an expression that gives a list of strings.
+func (p *Program) Strings(facts *Facts) ([]string, error) {
+	return evalList[string](p, facts, Strings)
+}
+
 // Commands evaluates an expression that gives commands.
 func (p *Program) Commands(facts *Facts) ([]*Command, error) {
-	list, err := evalAs[traits.Lister](p, facts, Commands)
+	return evalList[*Command](p, facts, Commands)
+}
+
+func evalList[T any](p *Program, facts *Facts, want Result) ([]T, error) {
+	list, err := evalAs[traits.Lister](p, facts, want)
 	if err != nil {
 		return nil, err
 	}
-	for _, item := range elements(list) {
-		if item.Type() != commandType {
-			return nil, Commands.mismatch(item)
+	var items []T
+	for _, element := range elements(list) {
+		item, ok := element.Value().(T)
+		if !ok {
+			return nil, want.mismatch(element)
 		}
+		items = append(items, item)
 	}
-	return goCommands(list), nil
+	return items, nil
 }
 
 func evalAs[T ref.Val](p *Program, facts *Facts, want Result) (T, error) {

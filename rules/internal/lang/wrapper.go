@@ -54,8 +54,8 @@ func goCommands(list ref.Val) []*Command {
 	return commands
 }
 
-// NewCommand returns a parsed command, ready to be given its program's options.
-func NewCommand(parsed shell.Command, dialect shell.Dialect, start string) Command {
+// newCommand returns a parsed command, ready to be given its program's options.
+func newCommand(parsed shell.Command, dialect shell.Dialect, start string) Command {
 	name := parsed.Name.Text
 	cut := strings.LastIndexAny(name, `/\`)
 	command := Command{Command: parsed, Dialect: dialect, Start: start, Program: name[cut+1:], Options: &noOptions}
@@ -63,6 +63,16 @@ func NewCommand(parsed shell.Command, dialect shell.Dialect, start string) Comma
 		command.Folder = name[:max(cut, 1)]
 	}
 	return command
+}
+
+// NewCommands returns the commands of a script that starts in the folder start.
+func NewCommands(script shell.Script, dialect shell.Dialect, start string) []*Command {
+	values, commands := make([]Command, len(script.Commands)), make([]*Command, len(script.Commands))
+	for i, parsed := range script.Commands {
+		values[i] = newCommand(parsed, dialect, start)
+		values[i].Script, commands[i] = commands, &values[i]
+	}
+	return commands
 }
 
 var noOptions argv.Options
@@ -78,7 +88,7 @@ func (c *Command) commandAt(n int) ref.Val {
 
 // inner appends the command that words spell, after any NAME=value among them.
 func (c *Command) inner(commands []*Command, words []shell.Word) []*Command {
-	parsed := shell.Command{Kind: shell.Bare, Env: slices.Clip(c.Env), Dir: c.Dir, Input: c.Input}
+	parsed := shell.Command{Kind: shell.Bare, Env: slices.Clip(c.Env), Dir: c.Dir, Input: c.Input, Upstream: c.Upstream}
 	for ; len(words) > 0; words = words[1:] {
 		known, _ := shell.KnownPrefix(words[0].Text)
 		name, _, assigns := strings.Cut(known, "=")
@@ -93,7 +103,9 @@ func (c *Command) inner(commands []*Command, words []shell.Word) []*Command {
 	if parsed.Kind == shell.Bare {
 		return commands
 	}
-	return append(commands, new(NewCommand(parsed, c.Dialect, c.Start)))
+	command := newCommand(parsed, c.Dialect, c.Start)
+	command.Script = c.Script
+	return append(commands, &command)
 }
 
 // script returns the commands of a text that the command hands to a shell.
@@ -102,10 +114,9 @@ func (c *Command) script(dialect shell.Dialect, text string) []*Command {
 		return []*Command{{Opaque: "the text that " + c.Program + " runs is not known"}}
 	}
 	script := shell.Parse(dialect, text)
-	commands := make([]*Command, 0, len(script.Commands)+1)
-	for _, parsed := range script.Commands {
-		parsed.Env = slices.Concat(c.Env, parsed.Env)
-		commands = append(commands, new(NewCommand(parsed, dialect, c.Cwd())))
+	commands := NewCommands(script, dialect, c.Cwd())
+	for _, command := range commands {
+		command.Env = slices.Concat(c.Env, command.Env)
 	}
 	if script.Opaque != "" {
 		commands = append(commands, &Command{Opaque: script.Opaque})
@@ -128,6 +139,9 @@ func (c *Command) commandsAfter(names []string) ref.Val {
 		}
 		commands = c.inner(commands, c.Args[option.Index+1:end])
 	}
+	for _, command := range commands {
+		command.fedPaths = true
+	}
 	return commandList(commands)
 }
 
@@ -135,13 +149,18 @@ func (c *Command) commandsAfter(names []string) ref.Val {
 // placeholder or, if that is empty, at the end.
 func (c *Command) feed(placeholder string) {
 	if placeholder == "" {
-		c.Args = append(slices.Clip(c.Args), shell.Word{Text: shell.Unknown("input"), Splits: true})
+		c.Args = append(slices.Clip(c.Args), shell.Word{Text: shell.Unknown("input"), Splits: true, From: c.Upstream})
 		return
 	}
 	fill := func(text string) string { return strings.ReplaceAll(text, placeholder, shell.Unknown(placeholder)) }
 	c.Name.Text, c.Program = fill(c.Name.Text), fill(c.Program)
 	c.Args = slices.Clone(c.Args)
 	for i := range c.Args {
-		c.Args[i].Text = fill(c.Args[i].Text)
+		if arg := &c.Args[i]; strings.Contains(arg.Text, placeholder) {
+			if arg.From = nil; arg.Known() {
+				arg.From = c.Upstream
+			}
+			arg.Text = fill(arg.Text)
+		}
 	}
 }

@@ -19,24 +19,22 @@ func (m *merger) check(policy *model.Policy) {
 
 	rules := m.live()
 	all := expressions(reflect.ValueOf(&policy.Asserts).Elem(), "asserts")
-	all = append(all, expressions(reflect.ValueOf(&policy.Shells).Elem(), "tools")...)
+	all = append(all, expressions(reflect.ValueOf(&policy.Retired).Elem(), "tools")...)
 	for _, r := range rules {
 		all = append(all, r.expressions()...)
 	}
 	for _, s := range settings(policy) {
 		all = append(all, expressions(s.value, s.name)...)
 	}
-	// A wrapper's `runs` outlives the rule that declared it.
-	wrappers := map[string]*model.Syntax{}
+	// A program's syntax outlives the rule that declared it.
+	compiled := map[string]*model.Syntax{}
 	for program, syntax := range policy.Syntax {
-		if syntax.Runs.Source != "" {
-			wrappers[program] = &syntax
-			all = append(all, expression{key: "commands.runs", expr: &syntax.Runs})
-		}
+		compiled[program] = &syntax
+		all = append(all, syntaxExpressions(&syntax)...)
 	}
 	m.compile(env, all)
 
-	for program, syntax := range wrappers {
+	for program, syntax := range compiled {
 		policy.Syntax[program] = *syntax
 	}
 	for _, r := range rules {

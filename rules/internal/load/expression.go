@@ -22,8 +22,12 @@ func signatureOf(key string) (signature, bool) {
 		return signature{lang.ScopeAssert, lang.Bool}, true
 	case "tools.when":
 		return signature{lang.ScopeTool, lang.Bool}, true
-	case "commands.read_only", "commands.persistent":
+	case "tools.writes":
+		return signature{lang.ScopeTool, lang.Strings}, true
+	case "commands.read_only", "commands.persistent", "commands.prints_operands":
 		return signature{lang.ScopeCommand, lang.Bool}, true
+	case "commands.writes", "commands.hosts":
+		return signature{lang.ScopeCommand, lang.Strings}, true
 	case "commands.runs":
 		return signature{lang.ScopeCommand, lang.Commands}, true
 	case "guards.when", "guards.message", "escalations.when", "counters.when":

@@ -116,7 +116,7 @@ func TestVarOutlivesItsRule(t *testing.T) {
 func TestSyntaxOnlyGrows(t *testing.T) {
 	policy := mustLoad(t, stack(
 		"commands: [{id: a, program: [sudo, doas], options: {with_value: [-u]}, runs: '[]'}]",
-		"disable: [a]\ncommands: [{id: b, program: sudo, options: {with_value: [-g]}, runs: '[]', shadow: true}]",
+		"disable: [a]\ncommands: [{id: b, program: sudo, options: {with_value: [-g]}, read_only: true}]",
 	))
 	sudo := policy.Syntax["sudo"]
 	equal(t, slices.Sorted(slices.Values(sudo.Options.WithValue)), []string{"-g", "-u"})

@@ -110,11 +110,13 @@ func (m *merger) checkLocks(policy *model.Policy, rules []*rule) {
 		for _, e := range all {
 			reach := e.reach()
 			f.add(reach)
-			f.anyProgram = f.anyProgram || reach.Syntax && (len(programs) == 0 || slices.Contains(reach.Facts, "call.commands"))
+			f.anyProgram = f.anyProgram || reach.Syntax && (len(programs) == 0 || slices.ContainsFunc(reach.Facts, reachesOtherCommands))
 		}
-		for program := range m.wrappers {
-			if runs := policy.Syntax[program].Runs.Program; runs != nil && m.dependsOnSyntax(f, program) {
-				f.add(runs.Reach)
+		for program, syntax := range policy.Syntax {
+			if m.dependsOnSyntax(f, program) {
+				for _, e := range syntaxExpressions(&syntax) {
+					f.add(e.reach())
+				}
 			}
 		}
 		footings = append(footings, f)
@@ -148,6 +150,10 @@ func (m *merger) checkLocks(policy *model.Policy, rules []*rule) {
 		}
 		m.report(c.at, "cannot change %s: %s, and depends on it", what, footings[i].lock)
 	}
+}
+
+func reachesOtherCommands(fact string) bool {
+	return slices.Contains([]string{"call.commands", "call.writes", "call.writes_complete", "call.hosts", "cmd.upstream", "cmd.sources"}, fact)
 }
 
 // dependsOnSyntax reports whether a program's options or `runs` bear on f. A rule

@@ -26,9 +26,11 @@ type merger struct {
 	rules   []*rule
 	byID    map[string][]*rule
 	asserts []model.Expr
-	// shells are the shell rules that were disabled or replaced.
-	shells []model.Tool
-	syntax map[string]model.Syntax
+	// retired are the rules with `shell` or `writes` that were disabled or replaced.
+	retired []model.Tool
+	// spellings has each program's name as it was first written, by its folded form.
+	spellings map[string]string
+	syntax    map[string]model.Syntax
 	// wrappers has the level at which each program first got a `runs`.
 	wrappers map[string]int
 	locks    map[string]lock
@@ -59,13 +61,14 @@ func (r *rule) programs() model.Names {
 
 func newMerger(l *loader) *merger {
 	return &merger{
-		loader:   l,
-		values:   koanf.New("."),
-		declared: map[string]model.Var{},
-		byID:     map[string][]*rule{},
-		syntax:   map[string]model.Syntax{},
-		wrappers: map[string]int{},
-		locks:    map[string]lock{},
+		loader:    l,
+		values:    koanf.New("."),
+		declared:  map[string]model.Var{},
+		byID:      map[string][]*rule{},
+		syntax:    map[string]model.Syntax{},
+		spellings: map[string]string{},
+		wrappers:  map[string]int{},
+		locks:     map[string]lock{},
 	}
 }
 
@@ -98,6 +101,9 @@ func (m *merger) apply(layer *layer) {
 			}
 			r := &rule{Rule: common, section: section, value: value, layer: layer, level: m.level, index: i}
 			validate(r)
+			for i, program := range r.programs() {
+				r.programs()[i] = m.spell(program)
+			}
 			if ids.add(layer, &common.ID) {
 				m.put(r)
 			} else {
@@ -167,8 +173,8 @@ func (m *merger) put(r *rule) {
 // displace takes a rule out of force. A tool once declared a shell is still parsed.
 func (m *merger) displace(r *rule) {
 	m.retire(r.value)
-	if tool, ok := r.value.Interface().(model.Tool); ok && tool.Shell != "" {
-		m.shells = append(m.shells, tool)
+	if tool, ok := r.value.Interface().(model.Tool); ok && tool.Shell+tool.Writes.Source != "" {
+		m.retired = append(m.retired, tool)
 	}
 }
 
@@ -176,26 +182,6 @@ func (m *merger) displace(r *rule) {
 func (m *merger) retire(v reflect.Value) {
 	for _, e := range expressions(v, "") {
 		m.unchecked = append(m.unchecked, e.source())
-	}
-}
-
-func (m *merger) addSyntax(command *model.Command) {
-	for _, program := range command.Program {
-		old := m.syntax[program]
-		syntax := old
-		syntax.Options = old.Options.Merge(command.Options)
-		// A shadow rule does nothing, so it cannot change what a wrapper runs.
-		if command.Runs.Source != "" && !command.Shadow {
-			m.unchecked = append(m.unchecked, old.Runs.Source)
-			syntax.Runs, syntax.RunsRule = command.Runs, command.Rule
-			m.wrappers[program] = cmp.Or(m.wrappers[program], m.level)
-		}
-		if !sameAsWritten(old.Options, syntax.Options) || !sameAsWritten(old.Runs, syntax.Runs) {
-			m.changes = append(m.changes, change{program: program, level: m.level, at: command.Position})
-		}
-		if !sameAsWritten(syntax, model.Syntax{}) {
-			m.syntax[program] = syntax
-		}
 	}
 }
 
@@ -227,7 +213,7 @@ func (m *merger) live() []*rule {
 
 // policy returns the merged policy, still without its rules, which are added once compiled.
 func (m *merger) policy() *model.Policy {
-	policy := &model.Policy{Asserts: m.asserts, Shells: m.shells, Syntax: m.syntax, Lock: slices.Sorted(maps.Keys(m.locks))}
+	policy := &model.Policy{Asserts: m.asserts, Retired: m.retired, Syntax: m.syntax, Lock: slices.Sorted(maps.Keys(m.locks))}
 	for _, layer := range m.layers[1:] {
 		policy.Files = append(policy.Files, layer.Name)
 	}

@@ -74,12 +74,12 @@ func validateTool(layer *layer, tool *model.Tool) {
 
 func validateCommand(layer *layer, command *model.Command) {
 	command.Examples.Shell = cmp.Or(command.Examples.Shell, "bash")
-	hasSyntax := command.Runs.Source != "" || !sameAsWritten(command.Options, argv.Options{})
+	hasSyntax := command.Runs.Source+command.Writes.Source+command.Hosts.Source != "" || !sameAsWritten(command.Options, argv.Options{})
 	switch {
 	case layer.Flawed(command.Position), layer.Flawed(layer.At(&command.Options)):
 	case hasSyntax && !layer.Has(&command.Program):
-		layer.Report(command.Position, "a commands rule with options or runs needs program")
-	case !hasSyntax && command.ReadOnly.Source == "" && command.Persistent.Source == "":
+		layer.Report(command.Position, "a commands rule with options, runs, writes or hosts needs program")
+	case !hasSyntax && len(command.Aliases) == 0 && command.ReadOnly.Source+command.Persistent.Source+command.PrintsOperands.Source == "":
 		layer.Report(command.Position, "a commands rule needs read_only, persistent, runs or options")
 	}
 }

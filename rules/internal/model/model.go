@@ -6,6 +6,7 @@
 package model
 
 import (
+	"strings"
 	"time"
 
 	"github.com/celgate/celgate/rules/internal/argv"
@@ -45,9 +46,9 @@ type Policy struct {
 	Defs    []Def
 	Asserts []Expr
 	Tools   []Tool
-	// Shells holds the shell rules that a later layer disabled or replaced. Their
-	// tools are still parsed, so that guards keep seeing the commands.
-	Shells      []Tool
+	// Retired holds the rules with `shell` or `writes` that a later layer disabled
+	// or replaced, so that guards keep seeing those tools' commands and paths.
+	Retired     []Tool
 	Commands    []Command
 	Guards      []Guard
 	Release     []Release
@@ -92,6 +93,8 @@ type Tool struct {
 	Shell  string `yaml:"shell" enum:"bash,powershell"`
 	// Arg names the argument that holds a shell's text: "command" by default.
 	Arg string `yaml:"arg"`
+	// Writes gives the paths that the call changes.
+	Writes Expr `yaml:"writes"`
 }
 
 // Command judges simple commands. With no Program it is asked about every one.
@@ -103,8 +106,16 @@ type Command struct {
 	Runs     Expr `yaml:"runs"`
 	ReadOnly Expr `yaml:"read_only"`
 	// Persistent overrules every ReadOnly.
-	Persistent Expr     `yaml:"persistent"`
-	Examples   Examples `yaml:"examples"`
+	Persistent Expr `yaml:"persistent"`
+	// Writes gives every path that the command changes.
+	Writes Expr `yaml:"writes"`
+	// Hosts gives the arguments that name a host without being a URL.
+	Hosts Expr `yaml:"hosts"`
+	// PrintsOperands holds if no word of the command's output looks like an option.
+	PrintsOperands Expr `yaml:"prints_operands"`
+	// Aliases maps PowerShell's other names to programs.
+	Aliases  map[string]string `yaml:"aliases"`
+	Examples Examples          `yaml:"examples"`
 }
 
 // Examples are shell texts with the effect that the policy must give them.
@@ -127,7 +138,26 @@ type Syntax struct {
 	// Runs is the last one declared, by the rule RunsRule.
 	Runs     Expr
 	RunsRule Rule
+	// Writes and Hosts are the last ones declared.
+	Writes, Hosts Expr
+	// AliasOf is the program that this name stands for in PowerShell.
+	AliasOf string
 }
+
+// TrimExecutable drops the extension that Windows finds a program without.
+func TrimExecutable(name string) string {
+	if cut := len(name) - len(".exe"); cut > 0 && name[cut] == '.' && !strings.ContainsAny(name, `/\`) {
+		switch strings.ToLower(name[cut:]) {
+		case ".exe", ".cmd", ".bat", ".com":
+			return name[:cut]
+		}
+	}
+	return name
+}
+
+// Fold returns what all spellings of a program's name share. Windows and macOS
+// find a program in any letter case, so rules must too.
+func Fold(program string) string { return strings.ToLower(TrimExecutable(program)) }
 
 // Guard stops a call, or comments on it.
 type Guard struct {

@@ -18,13 +18,15 @@ type Check struct {
 	Explanation rules.Explanation `json:"explanation"`
 	// Applied holds the decision's rules with their positions.
 	Applied []rules.Rule `json:"applied,omitempty"`
+	// Whitelist is policy text that would list the programs that no rule does.
+	Whitelist string `json:"whitelist,omitempty"`
 }
 
 // NewCheck puts a report together.
 func NewCheck(command string, explanation rules.Explanation, decision engine.Decision) Check {
 	// The session ends with the command, so nobody could answer under this id.
 	decision.AskID = ""
-	check := Check{Decision: decision, Command: command, Explanation: explanation}
+	check := Check{Decision: decision, Command: command, Explanation: explanation, Whitelist: whitelistFor(explanation.Commands)}
 	for _, match := range decision.Matches {
 		check.Applied = append(check.Applied, match.Rule)
 	}
@@ -47,6 +49,8 @@ func (c Check) Print(w io.Writer) error {
 	p.paragraph(label("Tool"), terminal.Plain, tool)
 	p.paragraph(label("Opaque"), terminal.Yellow, c.Explanation.Opaque)
 	p.paragraph(label("Effect"), effectStyle(c.Effect), describeEffect(c.Effect))
+	p.paragraph(label("Writes"), terminal.Plain, describeWrites(c.Explanation))
+	p.paragraph(label("Hosts"), terminal.Plain, strings.Join(c.Explanation.Hosts, ", "))
 	p.paragraph(label("Count"), terminal.Plain, describeCounts(c.Counts))
 	for _, rule := range c.Applied {
 		p.paragraph(label("Rule"), terminal.Plain, describeRule(rule))
@@ -55,7 +59,21 @@ func (c Check) Print(w io.Writer) error {
 	for _, r := range remarks(c.Decision) {
 		p.paragraph(label(r.label), terminal.Plain, r.text)
 	}
+	if c.Whitelist != "" {
+		p.blank()
+		p.row(cell{"If the unlisted programs only read, add this to your policy:", p.screen.Width, terminal.Bold})
+		p.blank()
+		p.buffer.WriteString(c.Whitelist)
+	}
 	return p.flush()
+}
+
+func describeWrites(explanation rules.Explanation) string {
+	paths := strings.Join(explanation.Writes, ", ")
+	if paths != "" && !explanation.WritesComplete {
+		paths += ", and perhaps more"
+	}
+	return paths
 }
 
 // printParts lists the simple commands, each with what decided its effect.
@@ -76,7 +94,7 @@ func printParts(p *page, commands []rules.Command) {
 	p.row(cell{"COMMAND", width, terminal.Bold}, cell{"EFFECT", effectWidth, terminal.Bold}, cell{"WHY", whyWidth, terminal.Bold})
 	for i, command := range commands {
 		text, effect := texts[i], describeEffect(command.Effect)
-		why := terminal.Wrap(cmp.Or(strings.TrimSpace(command.Why+" "+describeRule(command.Rule)), "-"), whyWidth)
+		why := terminal.Wrap(cmp.Or(command.Why, describeRule(command.Rule)), whyWidth)
 		for _, line := range why {
 			p.row(cell{text, width, terminal.Plain}, cell{effect, effectWidth, effectStyle(command.Effect)}, cell{line, whyWidth, terminal.Plain})
 			text, effect = "", ""

@@ -1,0 +1,30 @@
+package lang
+
+import (
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+)
+
+// listMembers take parts of a list of strings. None fails on a list that is too short.
+func listMembers() []*member {
+	return []*member{
+		function(stringsType, "slice", params(types.IntType, types.IntType), stringsType, func(args ...ref.Val) ref.Val {
+			items := goStrings(args[:1])
+			to := clamp(args[2], len(items))
+			return stringList(items[clamp(args[1], to):to])
+		}),
+		function(stringsType, "rest", params(types.IntType), stringsType, func(args ...ref.Val) ref.Val {
+			items := goStrings(args[:1])
+			return stringList(items[clamp(args[1], len(items)):])
+		}),
+		function(stringsType, "last", nil, types.StringType, func(args ...ref.Val) ref.Val {
+			items := goStrings(args[:1])
+			if len(items) == 0 {
+				return types.String("")
+			}
+			return types.String(items[len(items)-1])
+		}),
+	}
+}
+
+func clamp(n ref.Val, limit int) int { return int(min(max(n.(types.Int), 0), types.Int(limit))) }
