@@ -59,7 +59,7 @@ commands:
     program: [go, golangci-lint, gotestsum]
     read_only: >-
       ((cmd.program == 'go' && cmd.sub in ['test', 'build', 'vet'] && !cmd.has('-exec', '-toolexec') && cmd.value('-mod') != 'mod')
-        || (cmd.program == 'golangci-lint' && cmd.sub in ['run', 'linters', 'config'])
+        || (cmd.program == 'golangci-lint' && cmd.sub == 'run')
         || (cmd.program == 'gotestsum' && cmd.sub != 'tool' && !cmd.has('--raw-command', '--post-run-command')))
       && !defs.dev_edits
     examples:
@@ -112,6 +112,16 @@ commands:
     examples:
       read_only: [make, make -j 4 -C app lint test, mise run test:ci, "./gradlew :app:testDebugUnitTest --tests '*A'", turbo run build]
       persistent: [make install, make test deploy, make test CC=./x, mise run fmt, just, ./gradlew publish, ./gradlew lintFix]
+
+  # What follows `--` goes to the task.
+  - id: dev-task-with-arguments
+    program: [mise, turbo, composer]
+    read_only: >-
+      size(cmd.args) > 3 && cmd.args[0] == 'run' && cmd.args[1] in defs.dev_loop_tasks && cmd.args[2] == '--'
+      && !(':::' in cmd.args) && !defs.dev_edits
+    examples:
+      read_only: [mise run test -- -run TestLogin]
+      persistent: [mise run deploy -- test, mise run lint -- --fix, "mise run test -- -v ::: deploy"]
 
   - id: dev-make-options
     program: [make, gmake, ninja]

@@ -157,6 +157,7 @@ commands:
     read_only: >-
       ((cmd.sub in ['add', 'rm', 'mv', 'clean', 'prune', 'prune-packed']
           || (cmd.sub in ['remote', 'worktree', 'notes'] && cmd.rest.sub == 'prune')
+          || (cmd.sub == 'reflog' && cmd.rest.sub in ['expire', 'delete'])
           || (cmd.sub == 'push' && cmd.has('--no-verify') && !cmd.has('--verify', '--receive-pack', '--exec')))
         && cmd.has('-n', '--dry-run') && !cmd.has('--no-dry-run', '--edit', '--interactive', '--patch')
         && !(cmd.sub == 'add' && cmd.has('-e', '-i', '-p')))
@@ -165,7 +166,7 @@ commands:
         && !cmd.has('--apply', '--no-check', '--no-stat', '--no-numstat', '--no-summary', '--build-fake-ancestor', '--reject'))
     examples:
       read_only: [git clean -ndx, git add --dry-run ., git commit --dry-run, git apply --check a.patch, git worktree prune -n,
-        git push -n --no-verify]
+        git reflog expire -n --all, git push -n --no-verify]
       persistent: [git clean -fen, git clean -n --no-dry-run -f, git commit -n, git commit -m --dry-run, git apply a.patch,
         git apply --stat --apply a.patch, git fetch --dry-run, git push --dry-run]
 

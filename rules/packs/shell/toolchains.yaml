@@ -4,7 +4,7 @@ version: 1
 
 commands:
   - id: toolchain-version
-    program: [node, nodejs, npm, npx, pnpm, yarn, corepack, bun, bunx, deno, tsc, tsx, ts-node, vite, vitest, jest, mocha, playwright,
+    program: [node, nodejs, npm, npx, pnpm, yarn, corepack, bun, bunx, deno, tsc, tsgo, tsx, ts-node, vite, vitest, jest, mocha, playwright,
       eslint, prettier, biome, oxlint, turbo, esbuild, webpack, python, python2, python3, python3.9, python3.10, python3.11,
       python3.12, python3.13, python3.14, py, pip, pip3, pipx, uv, uvx, poetry, pdm, pipenv, conda, mamba, micromamba, pytest, tox,
       ruff, black, isort, flake8, pylint, mypy, pyright, go, gofmt, gofumpt, goimports, gopls, golangci-lint, staticcheck, goreleaser,
@@ -42,11 +42,11 @@ commands:
       persistent: [java -jar app.jar -version]
 
   - id: toolchain-version-subcommand
-    program: [golangci-lint, gopls, ruff, zig, hugo, bundle, bundler, git-lfs]
+    program: [gopls, ruff, zig, hugo, bundle, bundler, git-lfs]
     read_only: cmd.args in [['version'], ['help']]
     examples:
-      read_only: [golangci-lint version]
-      persistent: [golangci-lint run, hugo]
+      read_only: [zig version]
+      persistent: [zig build, hugo]
 
   # These print help for a subcommand rather than hand --help to something that it runs.
   - id: toolchain-subcommand-help
@@ -92,6 +92,14 @@ commands:
     examples:
       read_only: [GOFLAGS=-mod=vendor go list ./...]
       persistent: [GOFLAGS=-mod=mod go list ./..., NODE_OPTIONS=--require=./x.js npm ls]
+
+  - id: golangci-lint-query
+    program: golangci-lint
+    options: {with_value: [-c, --config, --color]}
+    read_only: cmd.sub in ['version', 'help', 'linters', 'formatters', 'config'] || (cmd.sub == 'cache' && cmd.rest.sub == 'status')
+    examples:
+      read_only: [golangci-lint version --short, golangci-lint config verify]
+      persistent: [golangci-lint run, golangci-lint cache clean, golangci-lint migrate]
 
   - id: go-format-print
     program: [gofmt, gofumpt, goimports]
