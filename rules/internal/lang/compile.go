@@ -74,7 +74,7 @@ func (e *Env) check(parsed *cel.Ast, has need) (*Program, []Issue) {
 	if err := e.estimate(checked, program); err != nil {
 		return nil, []Issue{{Message: err.Error()}}
 	}
-	if program.plan, err = e.plan(checked, program.loops); err != nil {
+	if program.plan, err = e.plan(checked); err != nil {
 		return nil, []Issue{{Message: err.Error()}}
 	}
 	return program, nil

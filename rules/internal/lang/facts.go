@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"errors"
 	"time"
 
 	"github.com/google/cel-go/common/types"
@@ -24,14 +23,25 @@ type Facts struct {
 	Verdict *Verdict
 	Reviews *Reviews
 
-	deadline time.Time
-	defs     map[*Program]ref.Val
+	frame interpreter.ExecutionFrame
+	// depth counts the evaluations under way, and rounds their loops' rounds.
+	depth, rounds int
+	deadline      time.Time
+	defs          map[*Program]ref.Val
 }
 
 // Restart gives the expressions that follow a new time budget.
 func (f *Facts) Restart() { f.deadline = time.Time{} }
 
-var errNoTurn = errors.New("the session's state cannot be read")
+// Facts are themselves the value of vars and defs.
+func (*Facts) celType() *types.Type { return defsType }
+
+func (f *Facts) turn() ref.Val {
+	if f.Turn == nil {
+		return types.NewErr("the session's state cannot be read")
+	}
+	return object[*Turn]{f.Turn}
+}
 
 // activation keeps CEL's interface off the methods of Facts.
 type activation Facts
@@ -39,32 +49,11 @@ type activation Facts
 func (a *activation) Parent() interpreter.Activation { return nil }
 
 func (a *activation) ResolveName(name string) (any, bool) {
-	switch name {
-	case "cmd":
-		return object[*Command]{a.Command}, true
-	case "call":
-		return object[*Call]{&a.Call}, true
-	case "vars", "defs":
+	if name == factsName {
 		return (*Facts)(a), true
-	case "sandbox":
-		return object[*Sandbox]{&a.Sandbox}, true
-	case "turn":
-		if a.Turn == nil {
-			return types.WrapErr(errNoTurn), true
-		}
-		return object[*Turn]{a.Turn}, true
-	case "count":
-		return types.Int(a.Count), true
-	case "attrs":
-		return stringMap(a.Attrs), true
-	case "now":
-		return types.Timestamp{Time: a.Now}, true
-	case "message":
-		return object[*Message]{a.Message}, true
-	case "verdict":
-		return object[*Verdict]{a.Verdict}, true
-	case "reviews":
-		return object[*Reviews]{a.Reviews}, true
+	}
+	if v := variableNamed(name); v != nil {
+		return v.get((*Facts)(a)), true
 	}
 	return nil, false
 }

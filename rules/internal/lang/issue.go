@@ -85,7 +85,7 @@ func (e *Env) reword(issue *Issue, node ast.Expr) {
 // ownerOf names the object that a field was looked for in. Any object that is
 // not a variable of its own is a command.
 func (e *Env) ownerOf(operand ast.Expr) string {
-	if slices.ContainsFunc(variables, func(v variable) bool { return v.name == operand.AsIdent() }) {
+	if variableNamed(operand.AsIdent()) != nil {
 		return operand.AsIdent()
 	}
 	return "cmd"

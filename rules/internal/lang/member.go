@@ -26,9 +26,11 @@ type member struct {
 	// get reads a field.
 	get func(target any) ref.Val
 	// call runs a method of receiver, whose arguments match one of signatures.
-	call       func(args ...ref.Val) ref.Val
-	receiver   *types.Type
-	signatures [][]*types.Type
+	call func(args ...ref.Val) ref.Val
+	// callWithNames is call for a method that takes names, once they are Go strings.
+	callWithNames func(receiver ref.Val, names []string) ref.Val
+	receiver      *types.Type
+	signatures    [][]*types.Type
 }
 
 // members holds every member that does not depend on the policy, by name.
@@ -84,10 +86,15 @@ func method[T fact](name string, params []*types.Type, result *types.Type, call 
 
 // namesMethod declares a method that takes a list of strings, or up to maxNames of them.
 func namesMethod[T fact](name string, result *types.Type, call func(T, []string) ref.Val) *member {
-	return method(name, nil, result, func(t T, args []ref.Val) ref.Val { return call(t, goStrings(args)) }).takingNames()
+	var zero T
+	return namesFunction(zero.celType(), name, result, func(receiver ref.Val, names []string) ref.Val {
+		return call(receiver.Value().(T), names)
+	})
 }
 
-func (m *member) takingNames() *member {
+func namesFunction(receiver *types.Type, name string, result *types.Type, call func(ref.Val, []string) ref.Val) *member {
+	m := function(receiver, name, nil, result, func(args ...ref.Val) ref.Val { return call(args[0], goStrings(args[1:])) })
+	m.callWithNames = call
 	m.signatures = [][]*types.Type{{stringsType}}
 	for n := 1; n <= maxNames; n++ {
 		m.signatures = append(m.signatures, slices.Repeat([]*types.Type{types.StringType}, n))

@@ -1,43 +1,119 @@
 package lang
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 )
 
-const (
-	// checkEvery is how many steps of a loop run between looks at the deadline.
-	checkEvery = 100
-	// maxBuiltText bounds what one replace or join makes. No deadline interrupts
-	// a single function, and running out of memory would end the process.
-	maxBuiltText = 32 << 20
-)
+// maxBuiltText bounds what one replace or join makes. No deadline interrupts a
+// single function, and running out of memory would end the process.
+const maxBuiltText = 32 << 20
 
 // plan turns a checked expression into a program.
-func (e *Env) plan(checked *cel.Ast, loops bool) (cel.Program, error) {
-	constants := map[int64]ref.Val{}
-	ast.PreOrderVisit(checked.NativeRep().Expr(), ast.NewExprVisitor(func(node ast.Expr) {
-		if value, ok := e.constant(checked.NativeRep(), node); ok {
-			constants[node.ID()] = value
+func (e *Env) plan(checked *cel.Ast) (cel.Program, error) {
+	p := planner{env: e, checked: checked.NativeRep(), nodes: map[int64]ast.Expr{}, own: map[int64]step{}}
+	ast.PreOrderVisit(p.checked.Expr(), ast.NewExprVisitor(func(node ast.Expr) {
+		p.nodes[node.ID()] = node
+		if node.Kind() == ast.ComprehensionKind {
+			p.conditions = append(p.conditions, node.AsComprehension().LoopCondition().ID())
+			p.locals = append(p.locals, node.AsComprehension().IterVar())
 		}
 	}))
+	return e.cel.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(p.decorate))
+}
+
+// planner improves the steps that CEL plans, operands first.
+type planner struct {
+	env     *Env
+	checked *ast.AST
+	nodes   map[int64]ast.Expr
+	// conditions and locals are those of the expression's loops.
+	conditions []int64
+	locals     []string
+	// own holds the steps that were replaced.
+	own map[int64]step
+}
+
+func (p *planner) decorate(planned step) (step, error) {
+	if slices.Contains(p.conditions, planned.ID()) {
+		return timedStep(planned), nil
+	}
+	node, ok := p.nodes[planned.ID()]
+	if !ok {
+		return planned, nil
+	}
+	// CEL comes by again when it wraps a step to select from it, and the wrapper must stay.
+	delete(p.nodes, node.ID())
 	// As constants, vars get what literals do: sets for `in`, regexes compiled at load.
-	decorate := func(step interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
-		if value, ok := constants[step.ID()]; ok {
-			return interpreter.NewConstValue(step.ID(), value), nil
+	if value, ok := p.env.constant(p.checked, node); ok {
+		return interpreter.NewConstValue(node.ID(), value), nil
+	}
+	if own := p.replace(node, planned); own != nil {
+		p.own[node.ID()] = own
+		return own, nil
+	}
+	return boundText(planned), nil
+}
+
+// replace returns a direct step for node, or nil.
+func (p *planner) replace(node ast.Expr, planned step) step {
+	switch node.Kind() {
+	case ast.IdentKind:
+		if v := variableNamed(node.AsIdent()); v != nil && !slices.Contains(p.locals, v.name) {
+			return variableStep(node.ID(), v.get)
 		}
-		return boundText(step), nil
+	case ast.SelectKind:
+		selection := node.AsSelect()
+		m := p.member(selection.Operand(), selection.FieldName())
+		if operand := p.own[selection.Operand().ID()]; operand != nil && m != nil && !selection.IsTestOnly() {
+			return fieldStep(node.ID(), operand, m)
+		}
+	case ast.CallKind:
+		call, ok := planned.(interpreter.InterpretableCall)
+		if !ok || !node.AsCall().IsMemberFunction() {
+			return nil
+		}
+		m := p.member(node.AsCall().Target(), node.AsCall().FunctionName())
+		if m == nil || m.callWithNames == nil {
+			return nil
+		}
+		if names, ok := constantNames(call.Args()[1:]); ok {
+			return namesStep(node.ID(), call.Args()[0], m, names)
+		}
 	}
-	options := []cel.ProgramOption{cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(decorate)}
-	if loops {
-		options = append(options, cel.InterruptCheckFrequency(checkEvery))
+	return nil
+}
+
+func (p *planner) member(owner ast.Expr, name string) *member {
+	return p.env.member(memberName(p.checked.GetType(owner.ID()), name))
+}
+
+func constantNames(args []step) (names []string, ok bool) {
+	for _, arg := range args {
+		constant, ok := arg.(interpreter.InterpretableConst)
+		if !ok {
+			return nil, false
+		}
+		values := []ref.Val{constant.Value()}
+		if list, ok := constant.Value().(traits.Lister); ok {
+			values = elements(list)
+		}
+		for _, value := range values {
+			name, ok := value.(types.String)
+			if !ok {
+				return nil, false
+			}
+			names = append(names, string(name))
+		}
 	}
-	return e.cel.Program(checked, options...)
+	return names, true
 }
 
 // constant returns the value of an expression of the form vars.NAME.
@@ -53,10 +129,10 @@ func (e *Env) constant(checked *ast.AST, node ast.Expr) (ref.Val, bool) {
 }
 
 // boundText swaps the two string functions whose result can dwarf their arguments for bounded ones.
-func boundText(step interpreter.InterpretableV2) interpreter.InterpretableV2 {
-	call, ok := step.(interpreter.InterpretableCall)
+func boundText(planned step) step {
+	call, ok := planned.(interpreter.InterpretableCall)
 	if !ok {
-		return step
+		return planned
 	}
 	switch call.Function() {
 	case "replace":
@@ -64,7 +140,7 @@ func boundText(step interpreter.InterpretableV2) interpreter.InterpretableV2 {
 	case "join":
 		return interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), boundedJoin)
 	}
-	return step
+	return planned
 }
 
 func boundedReplace(args ...ref.Val) ref.Val {

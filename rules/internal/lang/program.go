@@ -1,8 +1,6 @@
 package lang
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -14,8 +12,6 @@ import (
 
 // Budget is how long the loops of one stage of a decision may run, in all.
 const Budget = 500 * time.Millisecond
-
-var errOutOfTime = errors.New("the expression ran out of time")
 
 // Program is a checked expression. It is safe for concurrent use.
 type Program struct {
@@ -85,21 +81,14 @@ func (r Result) mismatch(value ref.Val) error {
 	return fmt.Errorf("expected %s, but got %s", what, value.Type().TypeName())
 }
 
-// eval runs the program. Only one that loops pays for a deadline.
 func (p *Program) eval(facts *Facts) (ref.Val, error) {
-	if !p.loops {
-		value, _, err := p.plan.Eval((*activation)(facts))
-		return value, err
+	if facts.depth == 0 {
+		facts.rounds = 0
 	}
-	if facts.deadline.IsZero() {
-		facts.deadline = time.Now().Add(Budget)
-	}
-	ctx, cancel := context.WithDeadline(context.Background(), facts.deadline)
-	defer cancel()
-	value, _, err := p.plan.ContextEval(ctx, (*activation)(facts))
-	if errors.Is(err, context.DeadlineExceeded) {
-		err = errOutOfTime
-	}
+	facts.depth++
+	facts.frame.Activation = (*activation)(facts)
+	value, _, err := p.plan.Eval(&facts.frame)
+	facts.depth--
 	return value, err
 }
 

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
 )
 
 // need is a set of the facts that only some scopes have.
@@ -62,19 +63,29 @@ type variable struct {
 	name  string
 	typ   *types.Type
 	needs need
+	get   func(*Facts) ref.Val
 }
 
 var variables = []variable{
-	{"vars", varsType, 0},
-	{"defs", defsType, 0},
-	{"attrs", stringMapType, needEvent},
-	{"now", types.TimestampType, needEvent},
-	{"call", callType, needCall},
-	{"sandbox", sandboxType, needCall},
-	{"cmd", commandType, needCommand},
-	{"turn", turnType, needTurn},
-	{"count", types.IntType, needCount},
-	{"message", messageType, needMessage},
-	{"verdict", verdictType, needVerdict},
-	{"reviews", reviewsType, needReviews},
+	{"cmd", commandType, needCommand, func(f *Facts) ref.Val { return object[*Command]{f.Command} }},
+	{"call", callType, needCall, func(f *Facts) ref.Val { return object[*Call]{&f.Call} }},
+	{"vars", varsType, 0, func(f *Facts) ref.Val { return object[*Facts]{f} }},
+	{"defs", defsType, 0, func(f *Facts) ref.Val { return object[*Facts]{f} }},
+	{"attrs", stringMapType, needEvent, func(f *Facts) ref.Val { return stringMap(f.Attrs) }},
+	{"now", types.TimestampType, needEvent, func(f *Facts) ref.Val { return types.Timestamp{Time: f.Now} }},
+	{"sandbox", sandboxType, needCall, func(f *Facts) ref.Val { return object[*Sandbox]{&f.Sandbox} }},
+	{"turn", turnType, needTurn, (*Facts).turn},
+	{"count", types.IntType, needCount, func(f *Facts) ref.Val { return types.Int(f.Count) }},
+	{"message", messageType, needMessage, func(f *Facts) ref.Val { return object[*Message]{f.Message} }},
+	{"verdict", verdictType, needVerdict, func(f *Facts) ref.Val { return object[*Verdict]{f.Verdict} }},
+	{"reviews", reviewsType, needReviews, func(f *Facts) ref.Val { return object[*Reviews]{f.Reviews} }},
+}
+
+func variableNamed(name string) *variable {
+	for i := range variables {
+		if variables[i].name == name {
+			return &variables[i]
+		}
+	}
+	return nil
 }

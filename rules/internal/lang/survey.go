@@ -65,14 +65,10 @@ func (s *surveyor) variable(node ast.Expr, locals []string) {
 		return
 	}
 	// A leading dot names the variable past a loop's own.
-	name = strings.TrimPrefix(name, ".")
-	for _, v := range variables {
-		if v.name != name {
-			continue
-		}
-		s.need(node, name, v.needs)
+	if v := variableNamed(strings.TrimPrefix(name, ".")); v != nil {
+		s.need(node, v.name, v.needs)
 		if v.typ.Kind() != types.StructKind {
-			s.program.Reach.Facts = append(s.program.Reach.Facts, name)
+			s.program.Reach.Facts = append(s.program.Reach.Facts, v.name)
 		}
 	}
 }

@@ -15,9 +15,9 @@ import (
 
 func textMembers() []*member {
 	return []*member{
-		function(types.StringType, "glob", nil, types.BoolType, func(args ...ref.Val) ref.Val {
-			return glob(goString(args[0]), goStrings(args[1:]))
-		}).takingNames(),
+		namesFunction(types.StringType, "glob", types.BoolType, func(text ref.Val, patterns []string) ref.Val {
+			return glob(goString(text), patterns)
+		}),
 		function(types.StringType, "words", nil, stringsType, func(args ...ref.Val) ref.Val {
 			return stringList(words(goString(args[0])))
 		}),
