@@ -9,7 +9,9 @@ func Parse(dialect Dialect, text string) Script {
 	case Bash:
 		return parseBash(text)
 	case PowerShell:
-		return Script{Opaque: "PowerShell text is not analysed"}
+		return parsePowerShell(text)
+	case Cmd:
+		return parseCmd(text)
 	}
 	return Script{Opaque: "unknown shell " + strconv.Quote(string(dialect))}
 }
