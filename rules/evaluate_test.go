@@ -183,10 +183,10 @@ func TestShadowRulesChangeNothing(t *testing.T) {
 
 func TestExplain(t *testing.T) {
 	var got []string
-	for _, c := range policyOf(t, "").Evaluate(bashCall("env rm x; ls > a; PATH=. ls; sed -i 1d a; sort $how; $x")).Explain().Commands {
+	for _, c := range policyOf(t, "").Evaluate(bashCall("env frob x; ls > a; PATH=. ls; sed -i 1d a; sort $how; $x")).Explain().Commands {
 		got = append(got, fmt.Sprintf("%d %s|%s|%s", c.Depth, c.Text, c.Rule.ID, c.Why))
 	}
-	want := []string{"0 env rm x|env|", "1 rm x||no rule lists rm", "it redirects to a", ") marks it persistent",
+	want := []string{"0 env frob x|env|", "1 frob x||no rule lists frob", "it redirects to a", ") marks it persistent",
 		"does not cover this use", "the value of ⟦$how⟧ is not known", "the program's name is not known"}
 	if len(got) != len(want) {
 		t.Fatalf("got %q", got)

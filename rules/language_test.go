@@ -150,3 +150,12 @@ func TestVerdictAndReviews(t *testing.T) {
 		t.Error("breaker_when misreads the reviews")
 	}
 }
+
+func TestPoliciesShareNoValues(t *testing.T) {
+	const guard = "\nguards: [{id: g, when: defs.outer, action: deny}]"
+	checkFindings(t, []findingsCase{
+		{"first", "vars: {n: 1}\ndefs: {inner: vars.n == 1, outer: defs.inner}" + guard, "ls", "read_only g:deny"},
+		{"another var", "vars: {n: 2}\ndefs: {inner: vars.n == 1, outer: defs.inner}" + guard, "ls", "read_only"},
+		{"another def", "vars: {n: 2}\ndefs: {inner: vars.n == 2, outer: defs.inner}" + guard, "ls", "read_only g:deny"},
+	})
+}

@@ -39,11 +39,26 @@ func (r Result) cel() (typ *types.Type, description string) {
 func typeName(t *types.Type) string { return strings.ReplaceAll(t.String(), typePrefix, "") }
 
 func (e *Env) compile(source string, scope Scope) (*Program, []Issue) {
+	return e.compileWith(source, provided[scope], func([]string) {})
+}
+
+// compileWith checks an expression that may read the facts in has. It first lets
+// the caller define the defs that the expression reads.
+func (e *Env) compileWith(source string, has need, define func(defs []string)) (*Program, []Issue) {
+	key := memoKey{source, has}
+	if program := e.recall(key); program != nil {
+		return program, nil
+	}
 	parsed, issues := e.parse(source)
 	if parsed == nil {
 		return nil, issues
 	}
-	return e.check(parsed, provided[scope])
+	define(defsRead(parsed.NativeRep().Expr()))
+	program, issues := e.check(parsed, has)
+	if program != nil {
+		e.remember(key, program)
+	}
+	return program, issues
 }
 
 func (e *Env) parse(source string) (*cel.Ast, []Issue) {
@@ -67,7 +82,7 @@ func (e *Env) check(parsed *cel.Ast, has need) (*Program, []Issue) {
 	if failures.Err() != nil {
 		return nil, e.typeIssues(parsed, failures.Errors())
 	}
-	program := &Program{Canonical: canonical, result: checked.OutputType()}
+	program := &Program{Canonical: canonical, env: e, result: checked.OutputType()}
 	if issues := e.survey(checked.NativeRep(), program, has); len(issues) > 0 {
 		return nil, issues
 	}

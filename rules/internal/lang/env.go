@@ -18,7 +18,9 @@ const stringsVersion = 3
 
 // Env checks the expressions of one policy. It is safe for concurrent use.
 type Env struct {
-	cel *cel.Env
+	cel        *cel.Env
+	vars       map[string]Value
+	defSources map[string]string
 	// own holds the policy's vars and defs, by member name.
 	own map[string]*member
 	// defs has a nil program for each broken def.
@@ -28,14 +30,14 @@ type Env struct {
 // NewEnv declares a policy's vars and defs, and returns what is wrong with each
 // def, by name. An expression that reads a broken def has no issue for that.
 func NewEnv(vars map[string]Value, defs map[string]string) (*Env, map[string][]Issue) {
-	e := &Env{own: make(map[string]*member, len(vars)+len(defs)), defs: map[string]*Program{}}
+	e := &Env{vars: vars, defSources: defs, own: make(map[string]*member, len(vars)+len(defs)), defs: map[string]*Program{}}
 	for name, value := range vars {
 		typ, constant := value.cel()
 		e.own["vars."+name] = &member{name: "vars." + name, result: typ, get: func(any) ref.Val { return constant }}
 	}
 	e.cel = newCELEnv(e)
 
-	d := definer{env: e, sources: defs, issues: map[string][]Issue{}}
+	d := definer{env: e, issues: map[string][]Issue{}}
 	for _, name := range slices.Sorted(maps.Keys(defs)) {
 		d.define(name, nil)
 	}
@@ -82,9 +84,8 @@ func (e *Env) Def(name string) *Program { return e.defs[name] }
 
 // definer checks each def after those that it reads, which gives it a type.
 type definer struct {
-	env     *Env
-	sources map[string]string
-	issues  map[string][]Issue
+	env    *Env
+	issues map[string][]Issue
 }
 
 func (d *definer) define(name string, readers []string) {
@@ -97,16 +98,13 @@ func (d *definer) define(name string, readers []string) {
 		d.env.declare(name, nil)
 		return
 	}
-	parsed, issues := d.env.parse(d.sources[name])
-	var program *Program
-	if parsed != nil {
-		for _, read := range defsRead(parsed.NativeRep().Expr()) {
-			if _, exists := d.sources[read]; exists {
+	program, issues := d.env.compileWith(d.env.defSources[name], ^need(0), func(reads []string) {
+		for _, read := range reads {
+			if _, exists := d.env.defSources[read]; exists {
 				d.define(read, append(readers, name))
 			}
 		}
-		program, issues = d.env.check(parsed, ^need(0))
-	}
+	})
 	if len(issues) > 0 {
 		d.issues[name] = append(d.issues[name], issues...)
 	}

@@ -19,6 +19,7 @@ type Program struct {
 	// Canonical is the source without its comments and layout.
 	Canonical string
 
+	env    *Env
 	result *types.Type
 	needs  need
 	loops  bool
