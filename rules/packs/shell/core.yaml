@@ -26,7 +26,7 @@ defs:
     cmd.has('-T', '--no-target-directory') ? [defs.core_destination]
     : (defs.core_into_folder ? [] : [defs.core_destination])
       + defs.core_sources.map(source, defs.core_destination + '/'
-        + (cmd.has('--parents') || !source.known() ? source : source.resolve('').split('/').last()))
+        + (cmd.has('--parents') || !source.matches('(^|/)[^⟦⟧/]+/*$') ? source : source.resolve('').split('/').last()))
 
 commands:
   # No option makes any of these write.
@@ -64,16 +64,16 @@ commands:
       read_only: [sort -to -k2 a, "file $(ls | sort -r | head -1)"]
       persistent: [sort -ro b a, sort --outp b a, sort $how a, sort -k 1$how a, "file $(ls | sort a)"]
 
-  # A second operand is the output, and a glob may give one.
+  # A second operand is the output, and a glob or find's `{} +` may give one.
   - id: uniq
     program: uniq
     options: {with_value: [-f, --skip-fields, -s, --skip-chars, -w, --check-chars]}
-    read_only: size(cmd.operands) == 0 || size(cmd.operands) == 1 && !cmd.operands[0].matches('[*?[]')
-    writes: "cmd.sub.matches('[*?[]') ? cmd.operands : cmd.operands.rest(1)"
+    read_only: size(cmd.operands) == 0 || size(cmd.operands) == 1 && !cmd.operands[0].matches('[*?[{]')
+    writes: "cmd.sub.matches('[*?[{]') ? cmd.operands : cmd.operands.rest(1)"
     prints_operands: defs.core_filters_operands
     examples:
       read_only: [uniq -w 3 -c a]
-      persistent: [uniq a b, uniq *.txt]
+      persistent: [uniq a b, uniq *.txt, "find . -exec uniq {} +"]
 
   - id: output-option
     program: [shuf, iconv, base32]

@@ -7,7 +7,7 @@ commands:
     program: [ps, pstree, pmap, pwdx, top, lsof, free, uptime, vmstat, iostat, mpstat, w, who, users, last, getent, getconf,
       locale, netstat, lsblk, lscpu, lsipc, lslocks, lsmem, lsmod, lsns, lspci, lsusb, lsattr, lsb_release, modinfo, findmnt,
       mountpoint, ipcs, getfacl, getfattr, getcap, getenforce, sestatus, systemd-detect-virt, apropos, whatis, manpath,
-      fc-list, fc-match, sw_vers, vm_stat, system_profiler, ioreg, mdls, pbpaste, dpkg-query, readelf, otool, ldd, c++filt]
+      hostid, duf, dust, fc-list, fc-match, sw_vers, vm_stat, system_profiler, ioreg, mdls, pbpaste, dpkg-query, readelf, otool, ldd, c++filt]
     read_only: true
     examples:
       read_only: ["ps aux | head", "lsof -p $pid", readelf -d a.out]
@@ -280,14 +280,28 @@ commands:
       persistent: [codesign -s - a.app, codesign -d --entitlements b a.app]
 
   - id: macos-queries
-    program: [scutil, pmset, networksetup, xcode-select, csrutil, spctl, pkgutil]
+    program: [scutil, pmset, networksetup, csrutil, spctl, pkgutil]
     read_only: >-
       size(cmd.args) > 0 && size(cmd.args) <= 2 && !cmd.args.rest(1).last().startsWith('-')
       && (cmd.program + ' ' + cmd.args[0]).glob(['scutil --{get,dns,proxy,nwi}', 'pmset -g', 'networksetup -{get,list}*',
-        'xcode-select {-p,--print-path,-v,--version}', 'csrutil status', 'spctl --status', 'pkgutil --{pkgs,pkg-info,files}'])
+        'csrutil status', 'spctl --status', 'pkgutil --{pkgs,pkg-info,files}'])
     examples:
-      read_only: [scutil --get HostName, pmset -g batt, xcode-select -p]
-      persistent: [scutil --set HostName web1, xcode-select --install, spctl --status --master-disable]
+      read_only: [scutil --get HostName, pmset -g batt]
+      persistent: [scutil --set HostName web1, spctl --status --master-disable]
+
+  # Terminals
+
+  - id: tmux-read
+    program: tmux
+    options: {in_order: true, with_value: [-L, -S]}
+    # `;` chains another command, and `#(...)` in a format runs one.
+    read_only: >-
+      cmd.only('-L', '-S', '-V') && !cmd.args.join(' ').matches(';|#[(]')
+      && (cmd.args == ['-V'] || cmd.sub in ['ls', 'list-sessions', 'list-windows', 'list-panes', 'has-session', 'show-options']
+        || cmd.sub == 'capture-pane' && '-p' in cmd.args)
+    examples:
+      read_only: [tmux ls, tmux capture-pane -t dev -p]
+      persistent: [tmux send-keys ls Enter, "tmux ls ';' kill-server", "tmux ls -F '#(./x)'"]
 
   # Binaries and manuals
 

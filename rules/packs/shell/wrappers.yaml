@@ -170,7 +170,8 @@ commands:
       read_only: ["su - web -c 'ls -l'"]
       persistent: ["su -c 'rm x'", su web, su -s ./x -c ls, runuser -u web -- rm x]
 
-  # GNU xargs drops -I if -L or -n follows, and appends its input after all.
+  # GNU xargs drops -I if -L or -n follows, and appends its input after all. With -a or -d,
+  # the arguments are not the names that were piped in.
   - id: xargs
     program: [xargs, gxargs]
     options:
@@ -184,9 +185,11 @@ commands:
     read_only: >-
       !cmd.has('-J', '--process-slot-var') && (!cmd.has('-I', '-i', '--replace')
         || !cmd.has('-L', '-l', '--max-lines') && cmd.value('-n', '--max-args') in ['', '1'])
+      && (!cmd.has('-a', '--arg-file') && cmd.value('-d', '--delimiter') in ['', '\n', '\\n'] || !cmd.fed_operands)
     examples:
       read_only: ["ls | xargs wc -l", "ls | xargs -I % cat %", "ls | xargs -i cat {}", "ls | xargs -n1 -I{} wc {}"]
-      persistent: ["ls | xargs rm", "ls | xargs -I % %", "cat a | xargs sort", "cat a | xargs -I{} -L1 sort"]
+      persistent: ["ls | xargs rm", "ls | xargs -I % %", "cat a | xargs sort", "cat a | xargs -I{} -L1 sort",
+        "ls | xargs -a list sort", "ls | xargs -d a sort"]
 
   # `sh -n` only checks a script's syntax.
   - id: nested-bash
