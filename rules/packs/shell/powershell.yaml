@@ -5,11 +5,14 @@ version: 1
 defs:
   # The paths that a cmdlet is given by name.
   ps_named_paths: cmd.values('-Path', '-LiteralPath', '-LP', '-PSPath', '-FilePath')
-  # The path that it takes first: by name, by position, or from the pipeline.
-  ps_paths: "size(defs.ps_named_paths) > 0 ? defs.ps_named_paths : [cmd.sub != '' ? cmd.sub : '⟦input⟧']"
-  # Its second positional argument, which comes first if the path is named or piped.
-  ps_second: "cmd.operand(size(defs.ps_named_paths) > 0 || (size(cmd.upstream) > 0 && size(cmd.operands) == 1) ? 0 : 1)"
-  ps_destination: "cmd.has('-Destination') ? cmd.value('-Destination') : defs.ps_second != '' ? defs.ps_second : '.'"
+  # Those and its operands; with neither, they come from the pipeline.
+  ps_paths: "size(defs.ps_named_paths) + size(cmd.operands) > 0 ? defs.ps_named_paths + cmd.operands : ['⟦input⟧']"
+  # A list is several arguments here, so a destination without its name is the last of them.
+  ps_destination: >-
+    cmd.has('-Destination', '-NewName') ? cmd.value('-Destination', '-NewName')
+    : size(cmd.operands) + size(defs.ps_named_paths) + size(cmd.upstream) > 1 ? cmd.operands.last() : '.'
+  ps_foreach_actions: >-
+    (cmd.operands + cmd.values('-Begin', '-Process', '-End', '-Parallel', '-RemainingScripts', '-MemberName')).join(' ')
 
 commands:
   - id: ps-readers
@@ -58,12 +61,12 @@ commands:
   - id: ps-native-namesakes
     program: [Sort-Object, Compare-Object]
     persistent: >-
-      (cmd.name == 'sort' && cmd.args.exists(arg, arg.matches('^-(-|[bdfghiMnRrsuVz]*[oT])') && arg != '-Top'))
-      || (cmd.name == 'compare' && cmd.text.matches('(?i)[.](png|jpe?g|gif|webp|tiff?|bmp|pdf)'))
+      (cmd.name.lowerAscii() == 'sort' && cmd.args.exists(arg, arg.matches('^-(-|[bcCdfghimMnRrsuVz]*o)')))
+      || (cmd.name.lowerAscii() == 'compare' && cmd.text.matches('(?i)[.](png|jpe?g|gif|webp|tiff?|bmp|pdf)'))
     examples:
       shell: powershell
       read_only: ["cat a | sort -Unique", "ls | sort -Property Name -Top 3", "compare $a $b"]
-      persistent: [sort -o b a, sort -uob a, sort --output=b a, sort $how a, compare a.png b.png out.png]
+      persistent: [sort -o b a, SORT -muob a, sort --output=b a, sort $how a, compare a.png b.png out.png]
 
   # curl and wget keep their native rules, but in Windows PowerShell they are Invoke-WebRequest.
   - id: ps-web-namesakes
@@ -95,13 +98,16 @@ commands:
         -ThrottleLimit, -TimeoutSeconds, -ErrorAction, -EA]
     aliases: {"%": ForEach-Object, foreach: ForEach-Object}
     read_only: >-
-      (cmd.operands + cmd.values('-Begin', '-Process', '-End', '-Parallel', '-RemainingScripts', '-MemberName')).join(' ')
-        .matches('(?i)^([{]…[}]( [{]…[}])*$|((Base|Directory|Display|File|Full|Process)?Name|Count|Extension|Groups|Id|Keys?|Length|Line|LineNumber|Matches|Path|Source|Values?|Version|Split|Substring|To(Lower|Upper|String)|Trim(Start|End)?)( |$))')
-      && !(cmd.has('-MemberName') && size(cmd.operands) > 0)
+      defs.ps_foreach_actions.matches('^[{]…[}]( [{]…[}])*$')
+      || ((cmd.only([]) || (cmd.only('-MemberName') && size(cmd.operands) == 0))
+        && defs.ps_foreach_actions.lowerAscii().split(' ')[0] in ['basename', 'count', 'directoryname', 'displayname',
+          'extension', 'filename', 'fullname', 'groups', 'id', 'key', 'keys', 'length', 'line', 'linenumber', 'matches',
+          'name', 'path', 'processname', 'source', 'value', 'values', 'version', 'split', 'substring', 'tolower',
+          'tostring', 'toupper', 'trim', 'trimend', 'trimstart'])
     examples:
       shell: powershell
       read_only: ["ls | % { $_.Name }", "ls | foreach -Begin { $n = 0 } -Process { $n++ }", "ls | % FullName"]
-      persistent: ["ls | % Delete", "ls | % -m MoveTo Name", "ls | % Name -m MoveTo", "ls | % $action", "ls | % Del*"]
+      persistent: ["ls | % Delete", "ls | % -m MoveTo Name", "ls | % -ov Name Delete", "ls | % $action", "ls | % Del*"]
 
   - id: ps-blocks
     program: [Invoke-Command, Measure-Command, Start-Job, Start-ThreadJob]
@@ -124,34 +130,25 @@ commands:
       read_only: [Get-Help Remove-Item -Full]
       persistent: [Get-Help ls -on]
 
-  # Variables named PS..., such as PSDefaultParameterValues, change what later commands do.
+  # Some variables, such as PSDefaultParameterValues, change what later commands do.
   - id: ps-variables
     program: [Set-Variable, New-Variable, Clear-Variable, Remove-Variable]
     options: {style: powershell, with_value: [-Name, -Value, -Scope, -Option, -Description, -ErrorAction, -EA]}
     aliases: {set: Set-Variable, sv: Set-Variable, nv: New-Variable, clv: Clear-Variable, rv: Remove-Variable}
     read_only: >-
-      (cmd.has('-Name') ? cmd.value('-Name') : cmd.sub).matches('^([^pP\\W]|[pP]([^sS\\W]|$))\\w*$')
+      (cmd.has('-Name') ? cmd.value('-Name') : cmd.sub).matches(r'^\w+$')
+      && !cmd.text.matches(r'(?i) (-\w+:)?(ps\w*|(whatif|confirm)preference|executioncontext|home|pwd|transcript)( |$)')
       && cmd.only('-Name', '-Value', '-Scope', '-Option', '-Description', '-ErrorAction', '-EA', '-Force')
     examples:
       shell: powershell
       read_only: ["sv total 3", "Set-Variable -Name paths -Value (ls)"]
-      persistent: ["sv PSDefaultParameterValues $defaults", "sv $name 1", "sv p* 1"]
-
-  - id: ps-output-variables
-    persistent: >-
-      cmd.shell == 'powershell' && cmd.program.contains('-')
-      && cmd.text.matches("(?i) '?-([eiopw]v|outv\\w*|pip\\w*|(error|warning|information)v\\w*)[: '+]+(ps|⟦|\\w+:)")
-    examples:
-      shell: powershell
-      read_only: [ls -OutVariable files]
-      persistent: ["echo $defaults -ov PSDefaultParameterValues", "ls -PipelineVariable $name"]
+      persistent: ["sv PSDefaultParameterValues $defaults", "sv $name 1", "sv p* 1", "sv a, HOME 1"]
 
   - id: ps-tee
     program: Tee-Object
     options: {style: powershell, with_value: [-FilePath, -Path, -LiteralPath, -LP, -PSPath, -Variable, -InputObject, -Encoding]}
     aliases: {tee: Tee-Object}
-    read_only: >-
-      cmd.only('-Variable') && size(cmd.operands) == 0 && cmd.value('-Variable').matches('^([^pP\\W]|[pP]([^sS\\W]|$))\\w*$')
+    read_only: cmd.has('-Variable') && cmd.only('-Variable') && size(cmd.operands) == 0
     writes: defs.ps_named_paths + cmd.operands
     examples:
       shell: powershell
@@ -190,7 +187,9 @@ commands:
   - id: ps-add-type
     program: Add-Type
     options: {style: powershell, with_value: [-AssemblyName]}
-    read_only: cmd.only('-AssemblyName') && cmd.sub == '' && cmd.value('-AssemblyName').matches('(?i)^System([.](IO|Compression|FileSystem|Web|Xml|Linq|Drawing|Net|Http))+$')
+    read_only: >-
+      cmd.only('-AssemblyName') && cmd.sub == ''
+      && cmd.value('-AssemblyName').matches('(?i)^System([.](IO|Compression|FileSystem|Web|Xml|Linq|Drawing|Net|Http))+$')
     examples:
       shell: powershell
       read_only: [Add-Type -AssemblyName System.IO.Compression.FileSystem]
@@ -212,7 +211,10 @@ commands:
     options: {style: powershell, with_value: [-TypeName, -ArgumentList, -Property, -ComObject]}
     read_only: >-
       cmd.only('-TypeName', '-ArgumentList', '-Property') && (cmd.has('-TypeName') ? cmd.value('-TypeName') : cmd.sub)
-        .matches('(?i)^(System[.])?(PS(Custom)?Object|Object|DateTime|Random|Regex|String|TimeSpan|Uri|Version|(byte|char|int|string)\\[\\]|Text[.](StringBuilder|UTF8Encoding)|Xml[.]XmlDocument|Collections[.](ArrayList|Hashtable|Queue|Stack|Generic[.](List|HashSet|Queue|Stack|Dictionary)\\[(string|int|object|psobject|[, ])+\\]))$')
+        .matches(r'(?i)^(System[.])?(PS(Custom)?Object|Object|DateTime|Random|Regex|String|TimeSpan|Uri|Version'
+          + r'|(byte|char|int|string)\[\]|Text[.](StringBuilder|UTF8Encoding)|Xml[.]XmlDocument'
+          + r'|Collections[.](ArrayList|Hashtable|Queue|Stack'
+          + r'|Generic[.](List|HashSet|Queue|Stack|Dictionary)\[(string|int|object|psobject|[, ])+\]))$')
     examples:
       shell: powershell
       read_only: [New-Object System.Text.StringBuilder, "New-Object PSObject -Property @{a = 1}"]
@@ -230,7 +232,11 @@ commands:
     # sc is sc.exe in PowerShell 7, but in Windows PowerShell `sc query x` writes a file.
     aliases: {sc: Set-Content, ac: Add-Content, clc: Clear-Content, epcsv: Export-Csv, epal: Export-Alias, si: Set-Item,
       cli: Clear-Item, sp: Set-ItemProperty, clp: Clear-ItemProperty, rp: Remove-ItemProperty}
-    writes: defs.ps_paths
+    # The last operand is the content, unless that is named or piped in.
+    writes: >-
+      cmd.program.matches('^(Set|Add|New)-') && size(defs.ps_paths) > 1 && size(cmd.operands) > 0
+      && !cmd.has('-Value', '-AclObject') && size(cmd.upstream) == 0
+      ? defs.ps_paths.slice(0, size(defs.ps_paths) - 1) : defs.ps_paths
     examples:
       shell: powershell
       persistent: [sc query spooler, "ls | Out-File names.txt"]
@@ -240,7 +246,7 @@ commands:
     options: {style: powershell, with_value: [-Path, -Name, -ItemType, -Type, -Value, -Target, -ErrorAction, -EA]}
     aliases: {ni: New-Item, md: New-Item, mkdir: New-Item}
     writes: >-
-      !cmd.has('-Name') ? (size(cmd.operands) > 1 ? cmd.operands : defs.ps_paths)
+      !cmd.has('-Name') ? defs.ps_paths
       : (cmd.has('-Path') || cmd.sub != '' ? defs.ps_paths : ['.']).map(folder, folder + '/' + cmd.value('-Name'))
     examples:
       shell: powershell
@@ -251,11 +257,11 @@ commands:
     options:
       style: powershell
       with_value: [-Path, -LiteralPath, -LP, -PSPath, -Filter, -Include, -Exclude, -Stream, -ErrorAction, -EA]
-      # -f and -r as the native rm takes them.
+      # So that -f is not read as -Filter: outside Windows, rm is the native program.
       flags: [-Force, -Recurse]
     aliases: {rm: Remove-Item, ri: Remove-Item, del: Remove-Item, erase: Remove-Item, rd: Remove-Item, rmdir: Remove-Item}
-    read_only: (defs.ps_named_paths + cmd.operands).join(' ').matches('(?i)^env:[\\\\/]?\\w+$')
-    writes: "size(cmd.operands) > 0 ? defs.ps_named_paths + cmd.operands : defs.ps_paths"
+    read_only: defs.ps_paths.join(' ').matches('(?i)^env:[\\\\/]?\\w+$')
+    writes: defs.ps_paths
     examples:
       shell: powershell
       read_only: ["Remove-Item Env:DEBUG -ErrorAction Ignore"]
@@ -268,7 +274,7 @@ commands:
       with_value: [-Path, -LiteralPath, -LP, -PSPath, -Destination, -Filter, -Include, -Exclude, -ErrorAction, -EA]
       flags: [-Force, -PassThru]
     aliases: {cp: Copy-Item, cpi: Copy-Item, copy: Copy-Item}
-    writes: "[size(cmd.operands) > 2 ? cmd.operands.last() : defs.ps_destination]"
+    writes: "[defs.ps_destination]"
     examples:
       shell: powershell
       persistent: [cp a b]
@@ -281,8 +287,8 @@ commands:
       flags: [-Force]
     aliases: {mv: Move-Item, mi: Move-Item, move: Move-Item}
     writes: >-
-      size(cmd.operands) > 2 ? cmd.operands
-      : (size(cmd.upstream) > 0 ? ['⟦input⟧'] : defs.ps_paths) + [defs.ps_destination]
+      (size(cmd.upstream) > 0 ? ['⟦input⟧'] : defs.ps_paths.filter(path, path != defs.ps_destination))
+      + [defs.ps_destination]
     examples:
       shell: powershell
       persistent: [mv a b]
@@ -294,7 +300,7 @@ commands:
     # The new name is in the old one's folder.
     writes: >-
       size(cmd.upstream) > 0 ? ['⟦input⟧']
-      : defs.ps_paths + [defs.ps_paths[0] + '/../' + (cmd.has('-NewName') ? cmd.value('-NewName') : defs.ps_second)]
+      : [defs.ps_paths[0], defs.ps_paths[0] + '/../' + defs.ps_destination]
     examples:
       shell: powershell
       persistent: [ren a b]
@@ -333,13 +339,16 @@ commands:
     program: .Replace
     read_only: >-
       cmd.kind == 'method'
-      && ((cmd.input != '' && cmd.input.known())
-        || cmd.input.matches('(?i)([.]((Base|Directory|Full)?Name|Line|Path)|[.](Trim|ToLower|ToUpper|ToString)[(][)])⟧$')
-        || cmd.sub.matches('^[\\s\\\\/".]*$'))
+      && (cmd.input.matches(r'(?i)^[^⟦]|^⟦[$]env:\w+⟧$|[.]((Base|Directory|Full)?Name|Line|Path|(Trim|ToLower|ToUpper|ToString)[(][)])⟧$')
+        || cmd.sub.matches(r'^[\s\\/".]*$')
+        || (size(cmd.args) > 0 && size(cmd.sources) > 0
+          && cmd.sources.all(source, source.program in ['Get-Content', 'Out-String', 'Join-Path', 'Split-Path', 'git', 'rg',
+            '.Replace', '.Split', '.Substring', '.Trim'])))
     examples:
       shell: powershell
-      read_only: ["'a-b'.Replace('-', '_')", "ls | % { $_.FullName.Replace($root, '') }", "$path.Replace('\\', '/')"]
-      persistent: ["(gi a).Replace('b', 'c')", "$file.Replace('b', $null)"]
+      read_only: ["'a-b'.Replace('-', '_')", "(cat a -Raw).Replace('x', 'y').Replace('v', 'w')",
+        "ls | % { $_.FullName.Replace($root, '') }", "$path.Replace('\\', '/')"]
+      persistent: ["(gi a).Replace('b', 'c')", "$file.Replace((cat b), $null)", "cat a | gi | % { $_.Replace('b', 'c') }"]
 
   - id: ps-collection-methods
     program: [.ForEach, .Where]
@@ -349,13 +358,47 @@ commands:
       read_only: ["(ls).Where({ $_.Length })"]
       persistent: ["(ls).ForEach('Delete')", "(ls).ForEach({ $_.Delete() })"]
 
-  - id: ps-static-methods
+  # Types whose every static method only computes, but for the one that creates a file.
+  - id: ps-computing-types
     read_only: >-
-      cmd.kind == 'method' && cmd.program.lowerAscii() != '[io.path]::gettempfilename' && cmd.program.matches('(?i)^\\[(?:(bitconverter|char|convert|datetime|datetimeoffset|decimal|double|enum|guid|int|int32|int64|long|math|string|timespan|uri|version|io[.]path|text[.](encoding|utf8encoding|stringbuilder)|(net[.]webutility|web[.]httputility))\\]::\\w+|(regex|text[.]regularexpressions[.]regex)\\]::(new|escape|unescape|ismatch|match|matches|replace|split)|io[.](file|directory)\\]::(exists|readall(text|lines|bytes)|readlines|open(read|text)|(get|enumerate)\\w+)|environment\\]::(get\\w+|expandenvironmentvariables)|array\\]::(indexof|reverse|sort)|console\\]::write(line)?|(collections[.](arraylist|hashtable|generic[.](list|hashset|queue|stack|dictionary))|io[.](streamreader|fileinfo|directoryinfo))\\]::new|io[.]compression[.]zipfile\\]::openread|io[.]driveinfo\\]::getdrives|diagnostics[.]stopwatch\\]::startnew|net[.]dns\\]::get\\w+|security[.](cryptography[.](md5|sha1|sha256|sha512)\\]::(create|hashdata)|principal[.]windowsidentity\\]::getcurrent)|management[.]automation[.]language[.]parser\\]::parse(file|input))$')
+      cmd.kind == 'method' && cmd.program.lowerAscii() != '[io.path]::gettempfilename'
+      && cmd.program.lowerAscii().split('::')[0] in ['[bitconverter]', '[char]', '[convert]', '[datetime]',
+        '[datetimeoffset]', '[decimal]', '[double]', '[enum]', '[guid]', '[int]', '[int32]', '[int64]', '[io.path]', '[long]',
+        '[math]', '[net.webutility]', '[string]', '[text.encoding]', '[text.stringbuilder]', '[text.utf8encoding]',
+        '[timespan]', '[uri]', '[version]', '[web.httputility]']
     examples:
       shell: powershell
-      read_only: ["[Math]::Max(1, 2)", "[System.IO.File]::ReadAllText('a')", "[regex]::Escape($word)"]
-      persistent: ["[IO.File]::Delete('a')", "[IO.Path]::GetTempFileName()", "[IO.StreamWriter]::new('a')"]
+      read_only: ["[Math]::Max(1, 2)", "[System.IO.Path]::GetFileName($path)"]
+      persistent: ["[IO.Path]::GetTempFileName()"]
+
+  - id: ps-static-methods
+    program: [
+      "[regex]::new", "[regex]::Escape", "[regex]::Unescape", "[regex]::IsMatch", "[regex]::Match",
+      "[regex]::Matches", "[regex]::Replace", "[regex]::Split", "[Text.RegularExpressions.Regex]::Escape",
+      "[Text.RegularExpressions.Regex]::IsMatch", "[Text.RegularExpressions.Regex]::Match",
+      "[Text.RegularExpressions.Regex]::Matches", "[Text.RegularExpressions.Regex]::Replace",
+      "[Text.RegularExpressions.Regex]::Split", "[IO.File]::Exists", "[IO.File]::ReadAllText",
+      "[IO.File]::ReadAllLines", "[IO.File]::ReadAllBytes", "[IO.File]::ReadLines", "[IO.File]::OpenRead",
+      "[IO.File]::OpenText", "[IO.File]::GetAttributes", "[IO.File]::GetLastWriteTime", "[IO.Directory]::Exists",
+      "[IO.Directory]::GetFiles", "[IO.Directory]::GetDirectories", "[IO.Directory]::EnumerateFiles",
+      "[IO.Directory]::EnumerateDirectories", "[IO.Directory]::GetCurrentDirectory", "[IO.Directory]::GetParent",
+      "[IO.StreamReader]::new", "[IO.FileInfo]::new", "[IO.DirectoryInfo]::new", "[IO.DriveInfo]::GetDrives",
+      "[IO.Compression.ZipFile]::OpenRead", "[Environment]::GetEnvironmentVariable",
+      "[Environment]::GetEnvironmentVariables", "[Environment]::GetFolderPath",
+      "[Environment]::ExpandEnvironmentVariables", "[Array]::IndexOf", "[Array]::Reverse", "[Array]::Sort",
+      "[Console]::Write", "[Console]::WriteLine", "[Collections.ArrayList]::new", "[Collections.Generic.List]::new",
+      "[Collections.Generic.HashSet]::new", "[Collections.Generic.Queue]::new", "[Collections.Generic.Stack]::new",
+      "[Collections.Generic.Dictionary]::new", "[Diagnostics.Stopwatch]::StartNew", "[Net.Dns]::GetHostName",
+      "[Net.Dns]::GetHostAddresses", "[Net.Dns]::GetHostEntry", "[Security.Cryptography.MD5]::Create",
+      "[Security.Cryptography.SHA256]::Create", "[Security.Cryptography.SHA256]::HashData",
+      "[Security.Principal.WindowsIdentity]::GetCurrent", "[Management.Automation.Language.Parser]::ParseFile",
+      "[Management.Automation.Language.Parser]::ParseInput",
+    ]
+    read_only: cmd.kind == 'method'
+    examples:
+      shell: powershell
+      read_only: ["[System.IO.File]::ReadAllText('a')", "[regex]::Escape($word)"]
+      persistent: ["[IO.File]::Delete('a')", "[IO.StreamWriter]::new('a')"]
 
   - id: ps-properties
     program: ["[Console]::OutputEncoding=", "[Console]::InputEncoding=", "[Net.ServicePointManager]::SecurityProtocol=",
@@ -368,8 +411,16 @@ commands:
 
   # A cast may run a constructor: [IO.StreamWriter]'a' creates a file.
   - id: ps-casts
-    read_only: >-
-      cmd.kind == 'type' && cmd.program.matches('(?i)^\\[(array|bigint|bool(ean)?|s?byte|char|datetime(offset)?|decimal|double|float|guid|hashtable|u?int(16|32|64)?|ipaddress|u?long|object|ordered|ps(custom)?object|ref|regex|semver|u?short|single|string|switch|timespan|uri|version|void|xml|io[.](file|directory)info|collections[.](arraylist|generic[.](list|hashset))|security[.]principal[.]windows(principal|builtinrole))(\\[\\])*\\]$')
+    program: [
+      "[array]", "[bigint]", "[bool]", "[boolean]", "[byte]", "[char]", "[datetime]", "[datetimeoffset]",
+      "[decimal]", "[double]", "[float]", "[guid]", "[hashtable]", "[int]", "[int16]", "[int32]", "[int64]",
+      "[ipaddress]", "[long]", "[object]", "[ordered]", "[pscustomobject]", "[psobject]", "[ref]", "[regex]",
+      "[semver]", "[single]", "[string]", "[switch]", "[timespan]", "[uint16]", "[uint32]", "[uint64]", "[uri]",
+      "[version]", "[void]", "[xml]", "[IO.DirectoryInfo]", "[IO.FileInfo]", "[Collections.ArrayList]",
+      "[Collections.Generic.HashSet]", "[Collections.Generic.List]", "[Security.Principal.WindowsBuiltInRole]",
+      "[Security.Principal.WindowsPrincipal]",
+    ]
+    read_only: cmd.kind == 'type'
     examples:
       shell: powershell
       read_only: ["[xml](cat a.xml)", "[int[]]$sizes = 1, 2"]

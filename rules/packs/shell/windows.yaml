@@ -39,8 +39,8 @@ commands:
       persistent: [wsl rm a, "wsl bash -c 'sort -o b a'", wsl --unregister ls, wsl --shutdown]
 
   - id: cmd-builtins
-    program: [dir, chdir, cls, ver, vol, title, rem, setlocal, endlocal, more, echo.]
-    read_only: cmd.shell == 'cmd'
+    program: [dir, chdir, cls, ver, vol, title, more, echo.]
+    read_only: cmd.shell != 'bash'
     examples:
       shell: powershell
       read_only: ["cmd /c 'ver && dir /b'"]
@@ -64,7 +64,13 @@ commands:
   - id: windows-queries
     program: [reg, sc, schtasks, ipconfig, net, netsh, wevtutil, winget, certutil, powercfg]
     read_only: >-
-      (cmd.program + ' ' + cmd.args.join(' ')).matches('(?i)^((reg (query|compare)|sc (query|queryex|qc|qdescription|qfailure)|schtasks /+query|wevtutil (el|gl|gli|qe)|certutil -hashfile|netsh (interface (ipv?[46]? |portproxy )?|wlan |winhttp |advfirewall (firewall )?)show)( |$)|(ipconfig (/+(all|displaydns))?|net (user|localgroup|share|start|use|view|accounts)|powercfg /+(l|list|query|getactivescheme)|winget (--version|--info|(list|search|show)( [^- ][^ ]*| --(id|name|exact))*))$)')
+      (cmd.program + ' ' + cmd.args.join(' ')).matches(
+        '(?i)^((reg (query|compare)|sc (query|queryex|qc|qdescription|qfailure)|schtasks /+query'
+        + '|wevtutil (el|gl|gli|qe)|certutil -hashfile'
+        + '|netsh (interface (ipv?[46]? |portproxy )?|wlan |winhttp |advfirewall (firewall )?)show)( |$)'
+        + '|(ipconfig (/+(all|displaydns))?|net (user|localgroup|share|start|use|view|accounts)'
+        + '|powercfg /+(l|list|query|getactivescheme)'
+        + '|winget (--version|--info|(list|search|show)( [^- ][^ ]*| --(id|name|exact))*))$)')
     examples:
       shell: powershell
       read_only: [reg query HKCU\Environment, sc.exe query spooler, ipconfig /all, ipconfig, net user, winget list]
