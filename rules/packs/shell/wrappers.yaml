@@ -9,7 +9,7 @@ commands:
     options: {in_order: true, with_value: [-u, --unset, -C, --chdir, -S, --split-string, -a, --argv0, -P]}
     runs: >-
       cmd.has('-S', '--split-string')
-      ? cmd.script('bash', 'env ' + cmd.values('-S', '--split-string').join(' ') + ' ' + cmd.operands.join(' '))
+      ? cmd.script('bash', 'env ' + cmd.args.filter(arg, !(arg in ['-S', '--split-string'])).join(' '))
       : cmd.command(cmd.text.startsWith('env - ') ? 1 : 0).in_dir(cmd.value('-C', '--chdir'))
     read_only: "!cmd.has('-P', '-a', '--argv0') && (!cmd.has('-S', '--split-string') || size(cmd.args) == 2)"
     examples:
