@@ -37,7 +37,7 @@ var bashHidden = []string{
 	"x=SUB; echo ${b[x]}", "x=SUB; b[x]=1", "x=SUB; b=([x]=1)", "x=SUB; echo ${x:x}", "x=SUB; echo ${!x}",
 	"x='$(CMD)'; echo ${x@P}", "PS4='$(CMD)'; set -x; :", "RANDOM=SUB", "OPTIND=SUB", "echo SUB; ((_))",
 	"test -v SUB", "[ -v SUB ]", "[[ -v SUB ]]", "command [ ! -v SUB ]", `[ "$(echo -v)" SUB ]`, "[ $(echo -v 'a[$(eval${IFS}$c)]') ]",
-	"printf -v SUB x", `printf "$(echo -v)" SUB x`, "read SUB <<<x", "a=(1); unset SUB", ": & wait -n -p SUB", `: & wait "$(echo -np)"SUB`,
+	"printf -v SUB x", `printf "$(echo -v)" SUB x`, "read SUB <<<x", "a=(1); unset SUB", "sleep 0.3 & wait -n -p SUB", `sleep 0.3 & wait "$(echo -np)"SUB`,
 	"declare SUB=1", "declare -i x=SUB", "declare -i x; x=SUB", "declare -i x; read x <<<SUB", "declare -n x=SUB; echo $x",
 	"f() { x=SUB; }; declare -i x; f", "declare -a x='($(CMD))'", "x=(1); declare x='($(CMD))'", `"declare" -a 'x=($(CMD))'`,
 	"mapfile -C 'CMD #' -c 1 <<<x", "compgen -W '$(CMD)'", "shopt -s expand_aliases; alias x='CMD'\nx",

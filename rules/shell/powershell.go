@@ -45,8 +45,9 @@ func parsePowerShell(text string) Script {
 		return Script{Opaque: tooLong}
 	case strings.IndexByte(text, 0) >= 0:
 		return Script{Opaque: "the text holds a NUL byte"}
+	case strings.HasPrefix(text, "\uFEFF"):
+		return Script{Opaque: "the text starts with a byte order mark, which PowerShell reads as part of a name"}
 	}
-	text = strings.TrimPrefix(text, "\uFEFF")
 	first := psReader{src: text}
 	first.read()
 	if first.found.vars == nil && !first.found.moves {

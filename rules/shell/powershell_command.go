@@ -112,7 +112,7 @@ func (p *psReader) command(input Word, upstream []int) []int {
 		name = p.argument()
 	default:
 		name = p.bareWord(new(psText))
-		if source := p.src[start:p.at]; strings.ContainsAny(source, `$'"`) || psAmong(source[0], ":=]*") {
+		if source := p.src[start:p.at]; strings.ContainsAny(source, `$'"`) || psAmong(source[0], ":=*") {
 			p.at = start
 			p.unexpected()
 		}

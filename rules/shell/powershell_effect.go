@@ -20,7 +20,7 @@ func (p *psReader) noteVariableSetters(name string, cmd Command) {
 	}
 	for i, arg := range cmd.Args {
 		text := strings.ToLower(arg.Text)
-		if arg.Splat || strings.Contains(text, "variable:") {
+		if arg.Splat || strings.Contains(text, "variable:") || strings.HasPrefix(text, "env:") {
 			p.found.indirect = true
 		}
 		parameter, variable, joined := strings.Cut(text, ":")

@@ -131,9 +131,9 @@ func (p *psReader) member(start int, prefix string, owner Word) psValue {
 	if !name.Known() {
 		p.refuse("the name of a method is computed")
 	}
-	if psListed(psArrayMutators, strings.ToLower(name.Text[len(prefix):])) {
-		p.found.mutates = true
-	}
+	method := strings.ToLower(name.Text[len(prefix):])
+	p.found.mutates = p.found.mutates || psListed(psArrayMutators, method)
+	p.found.indirect = p.found.indirect || method == "setenvironmentvariable"
 	args := p.methodArguments()
 	return p.unknown(start, p.emit(Command{Kind: Method, Name: name, Args: args, Input: owner}))
 }

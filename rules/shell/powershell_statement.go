@@ -16,6 +16,9 @@ func (p *psReader) body(closer byte) []psValue {
 		p.expect("(")
 		p.parameters()
 	}
+	for p.takeKeyword("begin") || p.takeKeyword("process") || p.takeKeyword("end") {
+		p.within(psRegion{deferred: true}, p.branch)
+	}
 	return p.statements(closer)
 }
 
@@ -62,8 +65,6 @@ func (p *psReader) statement() psValue {
 		p.tryStatement()
 	case "function", "filter":
 		p.function()
-	case "begin", "process", "end":
-		p.within(psRegion{deferred: true}, p.branch)
 	case "return", "throw", "exit":
 		if !p.atStatementEnd() {
 			p.chain()
@@ -73,7 +74,8 @@ func (p *psReader) statement() psValue {
 			p.unexpected()
 		}
 	case "using", "class", "enum", "trap", "data", "workflow", "configuration", "dynamicparam", "clean", "param",
-		"parallel", "sequence", "inlinescript", "else", "elseif", "catch", "finally", "until", "from", "define", "var":
+		"begin", "process", "end", "parallel", "sequence", "inlinescript",
+		"else", "elseif", "catch", "finally", "until", "from", "define", "var":
 		p.stop("the keyword " + word + " is not analysed here")
 	default:
 		p.at = start
@@ -206,6 +208,8 @@ func (p *psReader) function() {
 
 // parameters reads a parameter list after its opening parenthesis.
 func (p *psReader) parameters() {
+	p.descend()
+	defer p.ascend()
 	for !p.takeAhead(")") {
 		start := p.at
 		var types []string

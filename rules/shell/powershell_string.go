@@ -110,6 +110,9 @@ func (p *psReader) embedded() psValue {
 
 // bareWord reads the rest of an unquoted word, which may hold quoted parts.
 func (p *psReader) bareWord(text *psText) psValue {
+	if p.peek() == ']' || p.peek() == '.' && psAmong(p.ahead(1), `$'"`) {
+		p.unexpected() // the first character would be a word of its own
+	}
 	start, glob := p.at, false
 	for !psEndsWord(p.peek()) {
 		switch c := p.peek(); {
@@ -122,7 +125,8 @@ func (p *psReader) bareWord(text *psText) psValue {
 			text.WriteString(p.takeBareChar())
 		}
 	}
-	if text.Len() == 0 && p.at == start {
+	// A word with a variable that touches a bracket may be a method call instead.
+	if p.at == start || psAmong(p.peek(), "({") && strings.ContainsAny(p.src[start:p.at], `$'"`) {
 		p.unexpected()
 	}
 	value := text.value()
