@@ -9,13 +9,13 @@ vars:
   vital_folders:
     - /
     - /{bin,boot,dev,etc,home,lib,lib64,opt,root,sbin,usr,var,applications,library,system,users}
-    - "{~,~/..,~[a-z]*,/home/*,/users/*}"
+    - "{~,~/..,⟦~[a-z]*⟧,⟦~[a-z]*⟧/,/home/*,/users/*}"
     - "{?:,/mnt/?,/[a-z]}{,/,/users,/users/*,/windows,/windows/system32,/program files*,/programdata}"
     - "⟦*{userprofile,homepath,systemdrive,systemroot,windir}*⟧{,/}"
   # Free to delete, like all that lies inside the workspace.
   temp_paths:
-    - "{,/private}{/tmp,/var/tmp,/var/folders}/*/**"
-    - "{/dev/shm,?:/temp,?:/tmp,?:/windows/temp,**/appdata/local/temp}/*/**"
+    - "{,/private}{/tmp,/var/tmp,/var/folders}/**"
+    - "{/dev/shm,?:/temp,?:/tmp,?:/windows/temp,**/appdata/local/temp}/**"
     - "{⟦$,⟦$?,⟦$env:,⟦%,%}{tmpdir,tmp,temp,runner_temp}{⟧,[}%]⟧,:-*⟧,%}/*/**"
     - "⟦*{mktemp,gettemppath,new-temporaryfile}*/**"
   # In the four lists below, ~ stands for anybody's home folder.
@@ -46,10 +46,10 @@ vars:
     - "~/{.config/fish,.config/autostart,library/launchagents}/**"
     - "/etc/{profile,profile.d/**,bashrc,bash.bashrc,environment,zshrc,zshenv,zprofile,zsh/**,fish/**}"
     - "{**/*powershell/**/*profile.ps1,⟦$profile⟧*,⟦$profile.*}"
-  # Programs, in lower case.
+  # Programs, in lower case. Interpreters are globs.
   downloaders: [curl, wget, fetch, http, https, xh, invoke-webrequest, invoke-restmethod, iwr, irm, .downloadstring]
   shells: [sh, bash, dash, zsh, ksh, ash, fish, source, ., su]
-  interpreters: [python, python2, python3, py, node, perl, ruby, php, pwsh, powershell, cmd]
+  interpreters: [python, "python[23]*", py, node, perl, ruby, php, pwsh, powershell, cmd]
   evaluators: [eval, invoke-expression, iex, "[scriptblock]::create"]
 
 defs:
@@ -71,17 +71,20 @@ defs:
     (cmd.program == 'rm' ? (cmd.has('-r', '-R', '--recursive') ? cmd.operands : [])
       : cmd.program == 'Remove-Item'
         ? ((cmd.has('-Recurse') || '-rf' in cmd.args || '-fr' in cmd.args) && !cmd.has('-WhatIf')
-          ? cmd.operands + cmd.values('-Path', '-LiteralPath', '-LP', '-PSPath') : [])
+          ? cmd.operands + cmd.values('-Path', '-LiteralPath', '-LP', '-PSPath')
+            + cmd.sources.map(c, c.program == 'Join-Path', (c.values('-Path') + c.operands + c.values('-ChildPath')).join('/'))
+          : [])
       : cmd.program in ['rd', 'rmdir', 'del', 'erase']
         ? (cmd.args.exists(a, a.matches('^(?i)(/[a-z])*/s(/[a-z])*$')) ? cmd.args.filter(a, !a.matches('^(/.)+$')) : [])
       : cmd.program in ['rimraf', '[IO.Directory]::Delete'] ? cmd.operands : [])
     .filter(p, p != '').map(p, p.resolve(cmd.cwd).lowerAscii())
     .map(p, p.known() && p.glob('{,**/}{[*],.[*],[*].[*]}') ? '..'.resolve(p) : p)
-  # The searches and listings whose finds a command deletes, and what they look through.
+  # The searches whose finds a command deletes, through up to two filters; then what they look through.
   safety_searches: >-
     (cmd.program == 'find' ? (cmd.has('-delete') || cmd.commands_after('-exec', '-execdir').exists(c, c.program == 'rm') ? [cmd] : [])
       : cmd.has('-WhatIf') ? [] : cmd.upstream + cmd.sources)
-    .map(c, c.upstream.exists(u, u.program in ['find', 'Get-ChildItem']) ? c.upstream[0] : c)
+    .map(c, c.program == 'find' || size(c.upstream) == 0 ? c : c.upstream[0])
+    .map(c, c.program == 'find' || size(c.upstream) == 0 ? c : c.upstream[0])
     .filter(c, c.program == 'find' || (c.program in ['Get-ChildItem', 'Get-Item'] && (c.has('-Recurse') || cmd.has('-Recurse'))))
   safety_swept: >-
     size(defs.safety_searches) == 0 ? [] : defs.safety_searches.map(c,
@@ -93,14 +96,16 @@ defs:
   safety_checks_out_path: >-
     cmd.rest.sub.matches(r'^[.:/~]|[*\\]|/$|[^0-9.]\.[A-Za-z][A-Za-z0-9]{0,5}$|[0-9]\.[a-wyz]\w{0,5}$|(^|/)(Make|Docker)file$')
 
-  # For each command, those whose output it runs as code.
+  # For each command, those whose output it runs as code: any of the call's, if the text hides which.
   safety_run_as_code: >-
     call.commands.map(c,
-      c.program.lowerAscii() in vars.evaluators ? c.upstream + c.sources
+      c.program.lowerAscii() in vars.evaluators
+        ? (size(c.upstream + c.sources) > 0 ? c.upstream + c.sources : c.sub != '' && c.sub.known() ? [] : call.commands)
+      : c.program == 'sudo' && c.sub == '' ? c.upstream
       : c.program in vars.shells
         ? (c.has('-c') || !(c.has('-s') || c.program == 'su' || c.sub in ['', '-', '/dev/stdin'])
           ? (c.sub.known() && !c.sub.startsWith('/dev/fd/') ? [] : c.sources) : c.upstream + c.sources)
-      : c.program.lowerAscii() in vars.interpreters
+      : c.program.lowerAscii().glob(vars.interpreters)
         ? (c.input != '' || (c.args.last() != '-' && !(c.sub in ['-', '/dev/stdin'])
             && (c.sub != '' || c.args.exists(a, a.matches('^(-[a-z]?[cemprE]|-m.+|--eval|--print|-Command)$'))))
           ? ((c.sub + c.value('-c', '-e', '-Command')).matches('^(⟦|/dev/fd/)') ? c.sources : []) : c.upstream + c.sources)
@@ -115,17 +120,17 @@ guards:
   - id: safety-delete-vital
     program: &deleters [rm, Remove-Item, rd, rmdir, del, erase, rimraf, "[IO.Directory]::Delete", find]
     when: >-
-      defs.safety_removed.exists(p, p.glob(vars.vital_folders))
-      || (cmd.program == 'find' && cmd.only('-delete', '-depth', '-mindepth', '-xdev', '-type', '-print')
-        && cmd.has('-delete') && cmd.operands.exists(p, p.resolve(cmd.cwd).lowerAscii().glob(vars.vital_folders)))
+      call.persistent && defs.safety_removed.exists(p, p.glob(vars.vital_folders))
+      || (cmd.program == 'find' && cmd.has('-delete') && cmd.only('-delete', '-depth', '-mindepth', '-xdev', '-type', '-print')
+        && cmd.operands.exists(p, p.resolve(cmd.cwd).lowerAscii().glob(vars.vital_folders)))
     action: deny
     message: "This would wipe a home, root or system folder: {{cmd.text}}. Name the files that you mean, inside the workspace."
 
   - id: safety-delete-outside
     program: *deleters
     when: >-
-      (defs.safety_removed + defs.safety_swept).exists(p,
-        p.matches('^([/~%]|[a-z]:|\\.\\.(/|$)|⟦\\$env:)') && !(p.glob(vars.temp_paths) && !p.contains('/..'))
+      call.persistent && (defs.safety_removed + defs.safety_swept).exists(p,
+        p.matches('^([/~%]|[a-z]:|\\.\\.(/|$)|⟦(~[a-z]|\\$env:))') && !(p.glob(vars.temp_paths) && !p.contains('/..'))
         && !p.within(defs.safety_workspace) && !p.within(defs.safety_workspace_at_home))
     action: ask
     message: "This deletes a tree outside the workspace: {{cmd.text}}. Delete only inside the workspace or a temp folder, or leave it to the user."
@@ -133,7 +138,7 @@ guards:
   - id: safety-delete-workspace
     program: *deleters
     when: >-
-      defs.safety_removed.exists(p, p in ['.', '.git']
+      call.persistent && defs.safety_removed.exists(p, p in ['.', '.git']
         || p in [defs.safety_workspace, defs.safety_workspace_at_home, defs.safety_workspace + '/.git'])
     action: ask
     message: "This deletes the whole workspace or its history: {{cmd.text}}. Name the folders that you mean."
@@ -142,7 +147,7 @@ guards:
   - id: safety-delete-unset
     program: *deleters
     when: >-
-      defs.safety_removed.exists(p,
+      call.persistent && defs.safety_removed.exists(p,
         p.matches(r'^⟦(\$\{?\w+\}?⟧/|[^?⟧]*⟧/\*?$)') && !p.glob(vars.temp_paths) && !p.glob('⟦*{pwd,psscriptroot}*⟧/?*/**'))
       && cmd.args.exists(a, a.startsWith('⟦'))
     action: ask
@@ -212,8 +217,11 @@ guards:
     action: deny
     message: "Only the user approves a call or removes the gate. Ask them to run: {{cmd.text}}"
 
+  # Making the folder changes no setting.
   - id: safety-host-settings
-    when: call.persistent && defs.safety_written.exists(p, p.glob(vars.host_settings_paths))
+    when: >-
+      call.persistent && defs.safety_written.exists(p, p.glob(vars.host_settings_paths)
+        && !(p.glob('**/.{claude,codex,gemini}') && call.commands.exists(c, c.program in ['mkdir', 'New-Item'])))
     action: ask
     message: This changes an agent host's settings, which hold its permissions and hooks. Show the user the change and let them make it.
 
@@ -241,7 +249,7 @@ guards:
           ? defs.safety_statements.matches(r'(?im)^\s*flush(all|db)\b') && !cmd.sub.matches('^(?i)(get|set|keys|help|command|acl)$')
         : client.startsWith('mongo') ? defs.safety_statements.matches(r'\.drop(Database)?\s*\(')
         : defs.safety_statements.matches(
-          r'(?im)(^|;|^-[a-z]|^--[a-z]+=)\s*(drop\s+(database|schema|keyspace|table|owned)\b|truncate[ \t]+[^\s(])'))
+          r'(?im)(^|;|\*/|^-[a-z]|^--[a-z]+=)\s*(drop\s+(database|schema|keyspace|table|owned)\b|truncate[ \t]+[^\s(])'))
     action: ask
     message: "This drops a database or all of a table's data: {{cmd.text}}. Take a backup first, or write a migration for the user to review."
 

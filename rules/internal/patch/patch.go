@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// GitPrefixes, as a number of folders to strip, strips only the "a/" and "b/"
+// GitPrefixes stands in for a number of folders, to strip only the "a/" and "b/"
 // that git puts in front of names.
 const GitPrefixes = -1
 
