@@ -21,6 +21,9 @@ commands:
     options: {with_value: [-e, --expression, -f, --file, --line-length], optional_value: [-i, -I, --in-place]}
     read_only: "!cmd.numbered.has('-i', '-I', '--in-place') && cmd.numbered.sed_reads"
     writes: cmd.sed_writes
+    prints_operands: >-
+      cmd.only('-n') && (cmd.sub.matches('^(/[^/]*/|[$])=$') && cmd.has('-n')
+        || cmd.sub.matches('^[0-9,$]+[pdq]$') && size(cmd.operands) == 1 && cmd.fed_operands)
     examples:
       read_only:
         - sed -n 5,9p a
@@ -28,6 +31,8 @@ commands:
         - sed -n "$((2 * 8)),+3p" a
         - sed '/error/w /dev/stderr' a
         - sed -n 1p -- "$file"
+        - n=$(sed -n '/^func/=' a | sed 1q); sed -n "${n},+9p" a
+        - n=$(awk '/^func/ {print NR; exit}' a); sed -n "${n}p" a
       persistent:
         - sed -Ei 1d a
         - sed 1d a --in-pl
@@ -38,6 +43,7 @@ commands:
         - sed -f edit.sed a
         - sed "s/a/$new/" a
         - sed -n "${what}p" a
+        - n=$(sed 1q a); sed -n "${n}p" a
         - sed -n 1p "$file"
 
   - id: awk
@@ -47,6 +53,7 @@ commands:
       with_value: [-F, --field-separator, -v, --assign, -f, --file, -e, --source, -i, --include, -l, --load, -E, --exec, -W]
     read_only: defs.awk_plain_options && cmd.numbered.sub.awk_reads()
     writes: "defs.awk_plain_options ? cmd.sub.awk_writes() : ['⟦options⟧']"
+    prints_operands: cmd.only('-F') && cmd.sub.matches('^(/[^/]*/|END) *[{] *print F?NR *(; *exit)?[ ;]*[}]$')
     examples:
       read_only:
         - awk -F, -v least="$n" '$2 > least {print $1}' "$file"
