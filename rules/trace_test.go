@@ -31,6 +31,8 @@ func TestWrites(t *testing.T) {
 		"cd sub && sudo zap a >log 2>&1":   "[/p/sub/a /p/sub/log] true",
 		"ls >/dev/null":                    "[] true",
 		"bash -c 'cd /x; zap a'; zap a":    "[/p/a /x/a] true",
+		"cd ~/a && zap ../../x .":          "[~/../x ~/a] true",
+		"cd / && zap . etc":                "[/ /etc] true",
 		"zap a $b":                         "[/p/a ⟦$b⟧] false",
 		"cd $where && zap a":               "[⟦$PWD⟧/a] false",
 		"zap a; undeclared":                "[/p/a] false",

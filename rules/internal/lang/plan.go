@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
@@ -15,6 +16,8 @@ import (
 // maxBuiltText bounds what one replace or join makes. No deadline interrupts a
 // single function, and running out of memory would end the process.
 const maxBuiltText = 32 << 20
+
+const maxFoldedText = 64 << 10
 
 // plan turns a checked expression into a program.
 func (e *Env) plan(checked *cel.Ast) (cel.Program, error) {
@@ -55,11 +58,39 @@ func (p *planner) decorate(planned step) (step, error) {
 	if value, ok := p.env.constant(p.checked, node); ok {
 		return interpreter.NewConstValue(node.ID(), value), nil
 	}
+	if value, ok := p.fold(node, planned); ok {
+		return interpreter.NewConstValue(node.ID(), value), nil
+	}
 	if own := p.replace(node, planned); own != nil {
 		p.own[node.ID()] = own
 		return own, nil
 	}
 	return boundText(planned), nil
+}
+
+// fold works out a sum of constants, or a def that reads only vars. A long
+// regex is often written so, and would otherwise be compiled on every use.
+func (p *planner) fold(node ast.Expr, planned step) (value ref.Val, ok bool) {
+	switch call, isCall := planned.(interpreter.InterpretableCall); {
+	case isCall && call.Function() == operators.Add && !slices.ContainsFunc(call.Args(), varies):
+		value = planned.Eval(interpreter.EmptyActivation())
+	case node.Kind() == ast.SelectKind && p.checked.GetType(node.AsSelect().Operand().ID()).IsExactType(defsType):
+		m := p.member(node.AsSelect().Operand(), node.AsSelect().FieldName())
+		if m.needs != 0 || node.AsSelect().IsTestOnly() {
+			return nil, false
+		}
+		value = m.get(&Facts{})
+	default:
+		return nil, false
+	}
+	// Doubling a text from def to def must not fill the memory at load.
+	text, isText := value.(types.String)
+	return value, isText && len(text) <= maxFoldedText
+}
+
+func varies(s step) bool {
+	_, constant := s.(interpreter.InterpretableConst)
+	return !constant
 }
 
 // replace returns a direct step for node, or nil.

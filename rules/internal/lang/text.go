@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -66,8 +67,9 @@ func words(name string) []string {
 // goes by the text alone: links are not followed, and "~" stays "~".
 func Resolve(name, dir string) string {
 	name = strings.ReplaceAll(name, `\`, "/")
-	if !rooted(name) {
-		name = path.Join(strings.ReplaceAll(dir, `\`, "/"), name)
+	if !rooted(name) && dir != "" {
+		name = strings.TrimSuffix(strings.ReplaceAll(dir, `\`, "/")+"/"+strings.TrimPrefix(name, "./"), "/")
+		name = cmp.Or(strings.TrimSuffix(name, "/."), "/")
 	}
 	// Cleaning must not let ".." cancel a part that stands for several folders.
 	if name == "" || !(shell.Word{Text: name}).Known() {

@@ -31,17 +31,17 @@ func wrapperMembers() []*member {
 	}
 }
 
-// eachCommand declares a method that gives a changed copy of a list of commands.
+// eachCommand declares a method that changes the commands that a wrapper is about to run.
 func eachCommand(name string, change func(c *Command, arg string)) *member {
 	return function(commandsType, name, params(types.StringType), commandsType, func(args ...ref.Val) ref.Val {
-		commands := goCommands(args[0])
-		for i, command := range commands {
-			changed := *command
-			changed.sorted = false
-			change(&changed, goString(args[1]))
-			commands[i] = &changed
+		for _, command := range goCommands(args[0]) {
+			if command.Tracer != nil {
+				return types.NewErr("%s applies only to the commands that a wrapper runs", name)
+			}
+			command.sorted = false
+			change(command, goString(args[1]))
 		}
-		return commandList(commands)
+		return args[0]
 	})
 }
 
@@ -137,7 +137,11 @@ func (c *Command) commandsAfter(names []string) ref.Val {
 		for end < len(c.Args) && c.Args[end].Text != ";" && (c.Args[end].Text != "+" || c.Args[end-1].Text != "{}") {
 			end++
 		}
-		commands = c.inner(commands, c.Args[option.Index+1:end])
+		words := slices.Clone(c.Args[option.Index+1 : end])
+		if end < len(c.Args) && c.Args[end].Text == "+" && len(words) > 0 {
+			words[len(words)-1].Splits = true
+		}
+		commands = c.inner(commands, words)
 	}
 	for _, command := range commands {
 		command.fedPaths = true
