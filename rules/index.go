@@ -28,6 +28,7 @@ type ruleSet struct {
 	// guards and escalations are places in the policy's lists.
 	guards      []int
 	escalations []int
+	probes      []*model.Probe
 }
 
 var noRules ruleSet
@@ -57,6 +58,9 @@ func newIndex(m *model.Policy) index {
 	}
 	for i := range m.Escalations {
 		x.file(m.Escalations[i].Program, func(set *ruleSet) { set.escalations = append(set.escalations, i) })
+	}
+	for i := range m.Probes {
+		x.file(m.Probes[i].Program, func(set *ruleSet) { set.probes = append(set.probes, &m.Probes[i]) })
 	}
 	for _, tools := range [][]model.Tool{m.Tools, m.Retired} {
 		for i := range tools {

@@ -70,7 +70,7 @@ func (e *Evaluation) escalations() []Match {
 	var matches []Match
 	for _, hit := range hits {
 		rule := &rules[hit.index]
-		matches = append(matches, Match{Rule: ruleOf(&rule.Rule), Shadow: rule.Shadow, Failed: hit.failed})
+		matches = append(matches, Match{Rule: ruleOf(&rule.Rule), Message: rule.Guidance, Shadow: rule.Shadow, Failed: hit.failed})
 	}
 	return matches
 }

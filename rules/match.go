@@ -63,7 +63,7 @@ func (e *RuleError) Unwrap() error { return e.Err }
 type Match struct {
 	Rule
 	// Action and Message are set for guards and tiers. Message is empty only for
-	// a tier that says nothing.
+	// a tier that says nothing. An escalation rule's Message is its guidance.
 	Action  Action
 	Message string
 	// Shadow rules are to be recorded, and must change nothing.

@@ -4,6 +4,7 @@ version: 1
 extends:
   - builtin:tools
   - builtin:shell
+  - builtin:probes
 
 vars:
   free_limit: 10

@@ -6,6 +6,8 @@ review:
   timeout: 100s
   attempt_timeout: 30s
   retry_delay: 5s
+  concurrency: 1
+  verify: true
   allow_when: >-
     verdict.risk == 'low' || (verdict.risk in ['medium', 'high'] && verdict.authorization == 'high')
   breaker_when: reviews.denied_in_a_row >= 3 || reviews.denied_in_last(50) >= 10

@@ -30,8 +30,10 @@ func signatureOf(key string) (signature, bool) {
 		return signature{lang.ScopeCommand, lang.Strings}, true
 	case "commands.runs":
 		return signature{lang.ScopeCommand, lang.Commands}, true
-	case "guards.when", "guards.message", "escalations.when", "counters.when":
+	case "guards.when", "guards.message", "escalations.when", "probes.when", "counters.when":
 		return signature{lang.ScopeCall, lang.Bool}, true
+	case "probes.targets":
+		return signature{lang.ScopeCall, lang.Strings}, true
 	case "release.when":
 		return signature{lang.ScopeRelease, lang.Bool}, true
 	case "counters.key":

@@ -41,6 +41,7 @@ type Document struct {
 	Release     []model.Release    `yaml:"release"`
 	Counters    []model.Counter    `yaml:"counters"`
 	Escalations []model.Escalation `yaml:"escalations"`
+	Probes      []model.Probe      `yaml:"probes"`
 	Review      model.Review       `yaml:"review"`
 	Sandbox     model.Sandbox      `yaml:"sandbox"`
 }

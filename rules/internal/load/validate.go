@@ -2,7 +2,6 @@ package load
 
 import (
 	"cmp"
-	"net/url"
 	"strings"
 	"time"
 	"unicode"
@@ -106,28 +105,5 @@ func validateCounter(layer *layer, counter *model.Counter) {
 	}
 	if counter.ResetWhen.Source != "" && counter.Per != "turn" {
 		layer.Report(counter.ResetWhen.Position, "reset_when goes only with per: turn")
-	}
-}
-
-// validateReview checks the merged settings, since one layer may give the mode and another the model.
-func (m *merger) validateReview(review *model.Review) {
-	report := func(name, message string) {
-		a, _ := m.value(name)
-		m.report(a.Position, "%s", message)
-	}
-	// Values are not repeated in these messages: they may hold a secret.
-	if review.BaseURL != "" {
-		switch u, err := url.Parse(review.BaseURL); {
-		case err != nil, u.Scheme != "http" && u.Scheme != "https", u.Hostname() == "":
-			report("review.base_url", "review.base_url must be an http or https address, such as http://localhost:11434/v1")
-		case u.User != nil:
-			report("review.base_url", "review.base_url must not hold credentials; name the key's variable in review.api_key_env")
-		}
-	}
-	if review.APIKeyEnv != "" && !isIdentifier(review.APIKeyEnv) {
-		report("review.api_key_env", "review.api_key_env must be the name of an environment variable, not the key itself")
-	}
-	if review.Mode != "off" && review.BaseURL == "" && review.Model == "" {
-		report("review.mode", "review.mode is "+review.Mode+", so review.model or review.base_url must be set")
 	}
 }

@@ -54,6 +54,7 @@ type Policy struct {
 	Release     []Release
 	Counters    []Counter
 	Escalations []Escalation
+	Probes      []Probe
 	// Syntax is what every layer has declared about each program. It only
 	// grows: disabling or replacing a rule does not change how a program reads
 	// its arguments, nor hide what a wrapper runs.
@@ -203,7 +204,21 @@ type Escalation struct {
 	Rule    `yaml:",inline"`
 	Program Names `yaml:"program"`
 	When    Expr  `yaml:"when" required:"true"`
+	// Guidance joins the reviewer's instructions, so it is plain text: no part of a call can get into it.
+	Guidance string `yaml:"guidance"`
 }
+
+// Probe chooses facts to look up for the reviewer.
+type Probe struct {
+	Rule    `yaml:",inline"`
+	Program Names  `yaml:"program"`
+	When    Expr   `yaml:"when"`
+	Kind    string `yaml:"kind" required:"true" enum:"git,port,process"`
+	Targets Expr   `yaml:"targets" required:"true"`
+}
+
+// JSON is any YAML value, as compact JSON text with sorted keys.
+type JSON string
 
 // Review holds the reviewer's settings, with defaults filled in.
 type Review struct {
@@ -218,6 +233,20 @@ type Review struct {
 	RetryDelay     time.Duration `yaml:"retry_delay"`
 	AllowWhen      Expr          `yaml:"allow_when"`
 	BreakerWhen    Expr          `yaml:"breaker_when"`
+	Concurrency    int           `yaml:"concurrency"`
+
+	Provider        string            `yaml:"provider" enum:"openai,azure,deepseek,openrouter,ollama,vllm,llamacpp"`
+	ReasoningEffort string            `yaml:"reasoning_effort"`
+	ResponseFormat  string            `yaml:"response_format" enum:"schema,object,none"`
+	MaxTokens       int               `yaml:"max_tokens"`
+	ExtraBody       map[string]JSON   `yaml:"extra_body"`
+	Headers         map[string]string `yaml:"headers"`
+	HeadersEnv      map[string]string `yaml:"headers_env"`
+
+	ExtraPolicy   string   `yaml:"extra_policy"`
+	AllowedHosts  []string `yaml:"allowed_hosts"`
+	Verify        bool     `yaml:"verify"`
+	EvidenceBytes int      `yaml:"evidence_bytes"`
 }
 
 // Sandbox holds what the policy assumes of the agent's sandbox.

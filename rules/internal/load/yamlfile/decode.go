@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strconv"
@@ -25,7 +26,7 @@ func (f *File) decode(n *yaml.Node, name string, tag reflect.StructTag, v reflec
 		f.passOver(n)
 		return false
 	}
-	if IsNull(n) {
+	if IsNull(n) && v.Type() != reflect.TypeFor[model.JSON]() {
 		f.refuse(n, "%s has no value", name)
 		return false
 	}
@@ -55,6 +56,8 @@ func (f *File) decodeValue(n *yaml.Node, name string, tag reflect.StructTag, v r
 	case *model.Example:
 		*ptr = model.Example{Text: n.Value, Position: f.Position(n)}
 		return f.expectText(n, name)
+	case *model.JSON:
+		return f.decodeJSON(n, name, ptr)
 	case *time.Duration:
 		return f.decodeDuration(n, name, ptr)
 	case *[]Entry:
@@ -114,6 +117,18 @@ func (f *File) decodeDuration(n *yaml.Node, name string, into *time.Duration) bo
 		return false
 	}
 	*into = duration
+	return true
+}
+
+func (f *File) decodeJSON(n *yaml.Node, name string, into *model.JSON) bool {
+	var value any
+	err := n.Decode(&value)
+	text, jsonErr := json.Marshal(value)
+	if err != nil || jsonErr != nil {
+		f.refuse(n, "%s must be a value that JSON can hold, with text for keys", name)
+		return false
+	}
+	*into = model.JSON(text)
 	return true
 }
 
