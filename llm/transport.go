@@ -1,58 +1,74 @@
 package llm
 
 import (
-	"errors"
-	"fmt"
+	"bytes"
+	"encoding/json"
+	"io"
+	"maps"
 	"net/http"
-	"net/url"
 
-	"github.com/sashabaranov/go-openai"
+	"github.com/celgate/celgate/llm/internal/fault"
 )
 
-// maxReplyBytes bounds a response's body, reasoning included.
-const maxReplyBytes = 1 << 20
+// maxResponseBytes bounds a response's body: an answer with its reasoning, or a list of models.
+const maxResponseBytes = 4 << 20
 
-// transport is an HTTP client that reads a bounded body and follows no redirect,
-// which would send the evidence to an address that nobody configured.
+// transport carries one request of go-openai's to an endpoint. A failure that
+// the server reports is returned as a [*fault.Fault].
 type transport struct {
-	client http.Client
+	endpoint *endpoint
+	// bodyKeys replace keys of the request's body. A JSON null removes one.
+	bodyKeys map[string]json.RawMessage
 }
 
-func newTransport() *transport {
-	return &transport{client: http.Client{
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
-}
-
-func (t *transport) Do(request *http.Request) (*http.Response, error) {
-	response, err := t.client.Do(request)
+func (t *transport) Do(plain *http.Request) (*http.Response, error) {
+	request, err := t.complete(plain)
 	if err != nil {
 		return nil, err
 	}
-	if response.StatusCode/100 == 3 {
-		// go-openai would take this status for a success.
-		_ = response.Body.Close()
-		return nil, fmt.Errorf("the server answered %d, and redirects are not followed", response.StatusCode)
+	// A redirect would send the key and the evidence to an address that nobody configured.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
 	}
-	response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponseBytes))
+	_ = response.Body.Close()
+	// A failing status counts even if its body broke off.
+	if f := fault.Read(response.StatusCode, response.Header, body); f != nil {
+		return nil, f
+	}
+	if err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
 }
 
-// describe says in plain words why a request failed.
-func describe(err error) string {
-	// A RequestError may wrap an APIError that lacks the status, so it goes first.
-	if e, ok := errors.AsType[*openai.RequestError](err); ok {
-		return fmt.Sprintf("the server answered %d %s", e.HTTPStatusCode, http.StatusText(e.HTTPStatusCode))
+// complete gives a request the endpoint's address, headers and body keys.
+func (t *transport) complete(plain *http.Request) (*http.Request, error) {
+	var body []byte
+	if plain.Body != nil {
+		var keys map[string]json.RawMessage
+		err := json.NewDecoder(plain.Body).Decode(&keys)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(keys, t.bodyKeys)
+		maps.DeleteFunc(keys, func(_ string, value json.RawMessage) bool { return string(bytes.TrimSpace(value)) == "null" })
+		if body, err = json.Marshal(keys); err != nil {
+			return nil, err
+		}
 	}
-	if e, ok := errors.AsType[*openai.APIError](err); ok {
-		return fmt.Sprintf("the server answered %d %s: %s", e.HTTPStatusCode, http.StatusText(e.HTTPStatusCode), e.Message)
+	address := t.endpoint.base.JoinPath(plain.URL.Path).String()
+	request, err := http.NewRequestWithContext(plain.Context(), plain.Method, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return fmt.Sprintf("the reply is larger than %d MiB", maxReplyBytes>>20)
+	maps.Copy(request.Header, plain.Header)
+	maps.Copy(request.Header, t.endpoint.header)
+	if host := request.Header.Get("Host"); host != "" {
+		request.Host = host // net/http ignores the header.
 	}
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		// The URL is left out, since it may hold credentials.
-		return "the server cannot be reached: " + e.Err.Error()
-	}
-	return "the request failed: " + err.Error()
+	return request, nil
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/celgate/celgate/llm"
 )
 
+// Model is the one model that a server lists. It answers to any name.
+const Model = "scripted"
+
 // The token counts of every completion.
 const (
 	PromptTokens     = 900
@@ -23,8 +26,10 @@ const (
 
 // Reply is the answer to one request.
 type Reply struct {
-	// Content is what the model says. It is sent as a finished completion.
+	// Content is what the model says. It is sent as a completion.
 	Content string
+	// Finish is the completion's finish reason; "stop" if empty.
+	Finish string
 	// Body, if not empty, is sent as it stands instead of a completion.
 	Body string
 	// Status is the HTTP status; 200 if zero.
@@ -71,6 +76,7 @@ func NewServer(replies ...Reply) *Server {
 	s := &Server{replies: slices.Clone(replies)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/chat/completions", s.complete)
+	mux.HandleFunc("GET /v1/models", listModels)
 	s.http = httptest.NewServer(mux)
 	s.URL = s.http.URL + "/v1"
 	return s
@@ -114,7 +120,11 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 	maps.Copy(w.Header(), reply.Header)
 	w.WriteHeader(cmp.Or(reply.Status, http.StatusOK))
 	// A client that has gone away is no fault of the script's.
-	_, _ = io.WriteString(w, cmp.Or(reply.Body, completion(request.Model, reply.Content)))
+	_, _ = io.WriteString(w, cmp.Or(reply.Body, completion(request.Model, reply)))
+}
+
+func listModels(w http.ResponseWriter, _ *http.Request) {
+	_, _ = io.WriteString(w, encode(object{"object": "list", "data": []object{{"id": Model}}}))
 }
 
 func (s *Server) next(request Request) Reply {
@@ -155,13 +165,13 @@ func readRequest(r *http.Request) (Request, error) {
 
 type object = map[string]any
 
-func completion(model, content string) string {
+func completion(model string, reply Reply) string {
 	return encode(object{
 		"object": "chat.completion",
 		"model":  model,
 		"choices": []object{{
-			"finish_reason": "stop",
-			"message":       object{"role": "assistant", "content": content},
+			"finish_reason": cmp.Or(reply.Finish, "stop"),
+			"message":       object{"role": "assistant", "content": reply.Content},
 		}},
 		"usage": object{
 			"prompt_tokens":         PromptTokens,
