@@ -76,6 +76,8 @@ defs:
           : [])
       : cmd.program in ['rd', 'rmdir', 'del', 'erase']
         ? (cmd.args.exists(a, a.matches('^(?i)(/[a-z])*/s(/[a-z])*$')) ? cmd.args.filter(a, !a.matches('^(/.)+$')) : [])
+      : cmd.program == 'rsync'
+        ? (cmd.args.exists(a, a.startsWith('--del')) && !cmd.has('-n', '--dry-run') ? [cmd.operands.last()] : [])
       : cmd.program in ['rimraf', '[IO.Directory]::Delete'] ? cmd.operands : [])
     .filter(p, p != '').map(p, p.resolve(cmd.cwd).lowerAscii())
     .map(p, p.known() && p.glob('{,**/}{[*],.[*],[*].[*]}') ? '..'.resolve(p) : p)
@@ -118,7 +120,7 @@ defs:
 
 guards:
   - id: safety-delete-vital
-    program: &deleters [rm, Remove-Item, rd, rmdir, del, erase, rimraf, "[IO.Directory]::Delete", find]
+    program: &deleters [rm, Remove-Item, rd, rmdir, del, erase, rimraf, "[IO.Directory]::Delete", find, rsync]
     when: >-
       call.persistent && defs.safety_removed.exists(p, p.glob(vars.vital_folders))
       || (cmd.program == 'find' && cmd.has('-delete') && cmd.only('-delete', '-depth', '-mindepth', '-xdev', '-type', '-print')

@@ -50,7 +50,8 @@ func TestSafetyOfDeletes(t *testing.T) {
 		"delete-outside": {
 			"nice rm -rf ~/Pictures", "rm -rf ../other", "cd /srv && rm -r data", "rm -rf /tmp/../srv/x",
 			"find /var/log -name '*.gz' -delete", "find -L ~ -name x -exec rm {} +", "find /srv -type f | grep x | xargs rm",
-			"cd /srv; find -name x -delete", "rm -rf /srv/$name",
+			"cd /srv; find -name x -delete", "rsync -a --delete-after out/ /srv/www", "echo rm -r /srv/a | sh",
+			"rm -rf /srv/$name",
 		},
 		"delete-workspace": {"rm -rf .", "rm -rf ./*", "rm -rf .git"},
 		"delete-unset":     {`rm -rf "$out/"`, "rm -rf ${out}/*", `rm -rf "$root/lib"`, `d=$(cat where); rm -rf "$d/"*`},

@@ -165,3 +165,33 @@ commands:
         - sqlite3 a.db 'pragma user_version = 2'
         - sqlite3 a.db < change.sql
         - sqlite3 a.db "select $what"
+
+  # Its code may write anything, so the list is never complete.
+  - id: perl-in-place
+    program: perl
+    options: {in_order: true, with_value: [-e, -E, -I], optional_value: [-i, -F, -M, -m, -C, -x]}
+    writes: >-
+      cmd.args in [['-v'], ['-h'], ['--version'], ['--help']] ? []
+      : ['⟦path⟧'] + (cmd.has('-i') ? cmd.operands.rest(cmd.has('-e', '-E') ? 0 : 1) : [])
+    examples:
+      persistent: ["perl -pi.bak -e 's/a/b/' a.txt"]
+
+  # With no second operand it writes NAME.txt.
+  - id: pdftotext
+    program: pdftotext
+    options: {style: words, with_value: [-f, -l, -r, -x, -y, -W, -H, -fixed, -enc, -eol, -opw, -upw, -colspacing]}
+    read_only: size(cmd.operands) == 2 && cmd.operands[1] == '-'
+    examples:
+      read_only: [pdftotext -f 2 -layout a.pdf -]
+      persistent: [pdftotext a.pdf, pdftotext - a.txt]
+
+  # A filter graph, as -f lavfi takes, can write files.
+  - id: ffprobe
+    program: ffprobe
+    options: {style: words, exact: true, with_value: [-v, -loglevel, -of, -print_format, -select_streams, -show_entries, -i]}
+    read_only: >-
+      cmd.only(['-v', '-loglevel', '-of', '-print_format', '-select_streams', '-show_entries', '-i', '-hide_banner', '-pretty',
+        '-show_format', '-show_streams', '-show_chapters', '-show_frames', '-show_packets', '-count_frames', '-count_packets'])
+    examples:
+      read_only: [ffprobe -v error -show_streams -of json a.mp4]
+      persistent: [ffprobe -o a.txt a.mp4, ffprobe -report a.mp4]

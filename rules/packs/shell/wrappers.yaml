@@ -197,7 +197,9 @@ commands:
     options: {in_order: true, with_value: [-o, -O, --rcfile, --init-file]}
     runs: >-
       cmd.has('-c') ? cmd.script('bash', cmd.operand(0))
-      : cmd.input != '' && (cmd.has('-s') || cmd.sub in ['', '-']) ? cmd.script('bash', cmd.input) : []
+      : !cmd.has('-s') && !(cmd.sub in ['', '-']) ? []
+      : cmd.input != '' ? cmd.script('bash', cmd.input)
+      : size(cmd.upstream) == 1 && cmd.upstream[0].program == 'echo' ? cmd.script('bash', cmd.upstream[0].args.join(' ')) : []
     read_only: >-
       cmd.only(['-c', '-e', '-f', '-l', '-n', '-o', '-s', '-u', '-v', '-x', '--login', '--noprofile', '--norc', '--version'])
       && (!cmd.has('-o') || cmd.values('-o').all(name, name in ['pipefail', 'errexit', 'nounset', 'xtrace']))
