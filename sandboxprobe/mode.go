@@ -1,4 +1,3 @@
-// Package sandboxprobe works out which sandbox holds an agent.
 package sandboxprobe
 
 import (
