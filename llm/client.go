@@ -5,114 +5,143 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"math/rand/v2"
+	"slices"
 	"time"
-
-	"github.com/sashabaranov/go-openai"
 )
 
-// Config says which model a [Client] asks, and how long it waits.
+const (
+	defaultEvidenceBytes = 96 << 10
+	maxAttempts          = 3
+	// usefulTime is the least time in which a model can be expected to answer.
+	usefulTime = 2 * time.Second
+	// maxRetryAfter is the longest pause that a server can ask for, even of a review with no deadline.
+	maxRetryAfter = 5 * time.Minute
+)
+
+// Config says which model a [Client] asks, what it adds to the prompt, and how long it waits.
 type Config struct {
-	// BaseURL is what comes before /chat/completions. Empty means OpenAI.
-	BaseURL string
+	// Client carries the requests. [NewOpenAI] makes one.
+	Client Model
 	// Model is the model to ask. If it is empty, [Request.Model] is used.
 	Model string
-	// APIKey is sent as a bearer token unless it is empty.
-	APIKey string
-	// Timeout bounds a whole review and AttemptTimeout one request. Zero sets no bound.
+	// Timeout bounds a whole review. AttemptTimeout ends an attempt that has waited
+	// so long for one reply. Zero sets no bound.
 	Timeout, AttemptTimeout time.Duration
-	// RetryDelay is the pause between two attempts. A review that makes one never waits.
+	// RetryDelay is the pause between two attempts, unless the server asks for a longer one.
 	RetryDelay time.Duration
+	// ExtraPolicy is the admin's addition to the prompt.
+	ExtraPolicy string
+	// AllowedHosts lists the hosts to which ordinary network access is low risk.
+	AllowedHosts []string
+	// EvidenceBytes bounds the evidence, as JSON and without the results of fact
+	// checks. Items that do not fit are left out whole. Zero means 96 KiB.
+	EvidenceBytes int
 }
 
-// Client is a [Reviewer] that makes one request for each review to an
-// OpenAI-compatible server. It is safe for concurrent use. Its errors never
-// hold the API key.
+// Client is a [Reviewer] that asks a [Model]. It makes up to three attempts,
+// retrying a timeout, a temporary [ModelError] and a reply that is no verdict.
+// It is safe for concurrent use.
 type Client struct {
 	config Config
-	api    *openai.Client
 }
 
 // New returns a client. It makes no connection.
 func New(config Config) *Client {
-	api := openai.DefaultConfig(config.APIKey)
-	api.BaseURL = cmp.Or(strings.TrimRight(config.BaseURL, "/"), api.BaseURL)
-	api.HTTPClient = newTransport()
-	return &Client{config: config, api: openai.NewClientWithConfig(api)}
+	config.AllowedHosts = slices.Clone(config.AllowedHosts)
+	config.EvidenceBytes = cmp.Or(config.EvidenceBytes, defaultEvidenceBytes)
+	return &Client{config: config}
 }
 
 // Review implements [Reviewer]. Its error wraps [ErrTimeout] if a deadline
-// passed, and [context.Canceled] if ctx was cancelled.
+// passed, [context.Canceled] if ctx was cancelled, [ErrTooLarge], or else what
+// went wrong with the last attempt.
 func (c *Client) Review(ctx context.Context, request Request) (Review, error) {
+	ctx, cancel := within(ctx, c.config.Timeout)
+	defer cancel()
 	review := Review{Model: cmp.Or(c.config.Model, request.Model)}
-	if review.Model == "" {
+	switch {
+	case c.config.Client == nil:
+		return review, errors.New("no model client is configured")
+	case review.Model == "":
 		return review, errors.New("no model is configured, and the host reported none")
 	}
-	messages, err := prompt(request)
+	evidence, err := gather(&request, c.config.EvidenceBytes)
 	if err != nil {
 		return review, err
 	}
-	for _, limit := range []time.Duration{c.config.Timeout, c.config.AttemptTimeout} {
-		if limit > 0 {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, limit)
-			defer cancel()
+	h := hearing{
+		config: &c.config, review: &review, evidence: evidence,
+		instructions: instructions(&c.config, &request), checks: factChecks{checker: request.Checker},
+	}
+	review.Verdict, err = c.persist(ctx, &h)
+	review.Checks = h.checks.records()
+	return review, err
+}
+
+// persist makes attempts until one gives a verdict or no other is worth making.
+func (c *Client) persist(ctx context.Context, h *hearing) (Verdict, error) {
+	for ctx.Err() == nil {
+		h.review.Attempts++
+		verdict, err := h.attempt(ctx)
+		if ctx.Err() != nil {
+			break
+		}
+		if err == nil {
+			return verdict, nil
+		}
+		pause, passing := c.pauseAfter(err)
+		if !passing || h.review.Attempts == maxAttempts || !c.fits(ctx, pause) {
+			if h.review.Attempts > 1 {
+				err = fmt.Errorf("%w (attempt %d)", err, h.review.Attempts)
+			}
+			return Verdict{}, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
 		}
 	}
-
-	review.Attempts++
-	response, err := c.api.CreateChatCompletion(ctx, openai.ChatCompletionRequest{
-		Model:    review.Model,
-		Messages: messages,
-		// Object mode is the one format that DeepSeek takes as well as the others.
-		ResponseFormat: &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject},
-	})
-	if err != nil {
-		return review, c.failure(ctx, describe(err))
-	}
-	review.PromptTokens = response.Usage.PromptTokens
-	review.CompletionTokens = response.Usage.CompletionTokens
-	if details := response.Usage.PromptTokensDetails; details != nil {
-		review.CachedTokens = details.CachedTokens
-	}
-	if review.Verdict, err = verdictOf(response); err != nil {
-		return review, c.failure(ctx, "the reply is no verdict: "+err.Error())
-	}
-	return review, nil
+	return Verdict{}, whyEnded(ctx)
 }
 
-// verdictOf accepts only a single answer that the model finished by itself.
-func verdictOf(response openai.ChatCompletionResponse) (Verdict, error) {
-	if n := len(response.Choices); n != 1 {
-		return Verdict{}, fmt.Errorf("it holds %d answers", n)
+// pauseAfter reports whether a failure may pass, and how long to wait for that.
+func (c *Client) pauseAfter(err error) (pause time.Duration, passing bool) {
+	// The jitter keeps reviews that failed together from retrying together.
+	delay := max(c.config.RetryDelay, 0)
+	pause = delay + rand.N(delay/10+1)
+	if failed, ok := errors.AsType[*ModelError](err); ok {
+		return max(pause, failed.RetryAfter), failed.Temporary && failed.RetryAfter <= maxRetryAfter
 	}
-	choice := response.Choices[0]
-	switch {
-	case choice.Message.Refusal != "":
-		return Verdict{}, fmt.Errorf("the model refused: %s", choice.Message.Refusal)
-	case choice.FinishReason != openai.FinishReasonStop:
-		return Verdict{}, fmt.Errorf("its finish reason is %q", choice.FinishReason)
-	}
-	return parseVerdict(choice.Message.Content)
+	_, unreadable := errors.AsType[badReply](err)
+	return pause, unreadable || errors.Is(err, ErrTimeout)
 }
 
-// maxErrorRunes bounds an error's text, which may quote a whole page of the server's.
-const maxErrorRunes = 300
+// fits reports whether an attempt after the pause would have time to succeed.
+func (c *Client) fits(ctx context.Context, pause time.Duration) bool {
+	needed := usefulTime
+	// Short limits speak of a fast model.
+	for _, limit := range []time.Duration{c.config.AttemptTimeout, c.config.Timeout / 4} {
+		if limit > 0 {
+			needed = min(needed, limit)
+		}
+	}
+	deadline, bounded := ctx.Deadline()
+	return !bounded || time.Until(deadline)-pause >= needed
+}
 
-// failure makes the error of a failed attempt. It takes text, and wraps no cause,
-// because a server may echo the key.
-func (c *Client) failure(ctx context.Context, cause string) error {
+// within is context.WithTimeout, with zero for no limit.
+func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, limit)
+}
+
+// whyEnded returns the error for a context that has ended.
+func whyEnded(ctx context.Context) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return fmt.Errorf("%w before the model answered", ErrTimeout)
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if key := strings.TrimSpace(c.config.APIKey); key != "" {
-		cause = strings.ReplaceAll(cause, key, "[API key]")
-	}
-	if runes := []rune(cause); len(runes) > maxErrorRunes {
-		cause = string(runes[:maxErrorRunes]) + "…"
-	}
-	return errors.New(cause)
+	return ctx.Err()
 }

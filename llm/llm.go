@@ -17,21 +17,33 @@ type Reviewer interface {
 	Review(ctx context.Context, request Request) (Review, error)
 }
 
-// ErrTimeout is wrapped by the error of a review that ran out of time.
-var ErrTimeout = errors.New("time ran out")
+var (
+	// ErrTimeout is wrapped by the error of a review that ran out of time.
+	ErrTimeout = errors.New("time ran out")
+	// ErrTooLarge is wrapped by the error of a review whose call does not fit in
+	// [Config.EvidenceBytes]. No model was asked.
+	ErrTooLarge = errors.New("the call is too large to review")
+)
 
-// Request is the evidence for one review. All of it but Model is sent to the
-// model as it stands.
+// Request is the evidence for one review. Its text is sent to the model as it
+// stands, so the caller removes secrets first.
 type Request struct {
 	Call Call
-	// Rules holds the ids of the rules that asked for the review.
-	Rules []string
-	// Messages holds the conversation, oldest first.
+	// Rules holds the rules that asked for the review.
+	Rules []Rule
+	// Messages holds the conversation, and Calls the agent's earlier calls, oldest first.
 	Messages []Message
-	// Incomplete reports that some messages were left out.
+	Calls    []PastCall
+	Facts    []Fact
+	// Incomplete reports that some messages were left out. [Message.AfterGap] and
+	// GapAtEnd say where; if neither does, the gap is taken to be at the end.
 	Incomplete bool
+	// GapAtEnd reports that a message of the person was left out after the last of Messages.
+	GapAtEnd bool
 	// Model is the model that the host runs. It is used if [Config] names none.
 	Model string
+	// Checker runs the model's fact checks. If it is nil, none are offered.
+	Checker Checker
 }
 
 // Call is the tool call under review.
@@ -49,15 +61,73 @@ type Call struct {
 	Commands []string `json:"commands,omitempty"`
 }
 
-// Message is one item of the conversation.
-type Message struct {
-	// Role says who wrote it. Only [RoleUser] can authorize a call.
-	Role string `json:"role"`
-	Text string `json:"text"`
+// Rule is a rule that asked for the review.
+type Rule struct {
+	ID string
+	// Guidance is the admin's advice on judging such calls. The model obeys it,
+	// so it must hold no text of the agent's.
+	Guidance string
 }
 
-// RoleUser is the role of the person whom the agent works for.
-const RoleUser = "user"
+// Message is one item of the conversation.
+type Message struct {
+	// Role says who wrote it. Only [RoleUser] and [RoleAnswer] can authorize a call.
+	Role string
+	Text string
+	// AfterGap reports that something just before it was left out, which may
+	// have been the person's.
+	AfterGap bool
+}
+
+// The roles of a [Message].
+const (
+	RoleUser       = "user"       // the person whom the agent works for
+	RoleAnswer     = "answer"     // the person's own answer to a request for approval
+	RoleParent     = "agent"      // the agent that started this one
+	RoleAssistant  = "assistant"  // the agent itself
+	RoleTool       = "tool"       // a tool's output
+	RoleCheckpoint = "checkpoint" // a summary that replaced earlier messages
+	RoleProject    = "project"    // the project's instruction files
+	RoleSystem     = "system"     // the host
+)
+
+// PastCall is an earlier call of the agent.
+type PastCall struct {
+	Tool    string `json:"tool"`
+	Summary string `json:"summary,omitempty"`
+	// Outcome is what the gate decided, and Ended how the call ended, if that is known.
+	Outcome string `json:"outcome,omitempty"`
+	Ended   string `json:"ended,omitempty"`
+}
+
+// Fact is a probe's report on the machine.
+type Fact struct {
+	Source string `json:"source"`
+	Text   string `json:"text"`
+}
+
+// Checker answers the model's questions about files. It decides what may be
+// looked at, must be safe for concurrent use, and returns soon after its context
+// ends. Its text and its errors are shown to the model.
+type Checker interface {
+	Check(ctx context.Context, check Check) (string, error)
+}
+
+// Check is one question of the model's.
+type Check struct {
+	// Tool is "read_file", "list_dir" or "stat".
+	Tool string `json:"tool"`
+	Path string `json:"path"`
+}
+
+// CheckRecord says how a [Check] went.
+type CheckRecord struct {
+	Tool string `json:"tool"`
+	Path string `json:"path"`
+	// Bytes is the size of the text that the model was shown, and Error why it was shown none.
+	Bytes int    `json:"bytes"`
+	Error string `json:"error,omitempty"`
+}
 
 // Review is a verdict and what it cost. Beside an error, the Verdict is zero
 // and the other fields hold what is known.
@@ -65,9 +135,11 @@ type Review struct {
 	Verdict Verdict
 	// Model is the model that was asked.
 	Model string
-	// Attempts counts the requests that were made.
-	Attempts int
-	// The token counts are the server's, and zero if it gave none.
-	// CachedTokens is a part of PromptTokens.
+	// Attempts counts the first try and the retries. Requests counts what was
+	// sent: one for each attempt, and one more for each round of fact checks.
+	Attempts, Requests int
+	Checks             []CheckRecord
+	// The token counts are the server's, summed over the requests, and zero if it
+	// gave none. CachedTokens is a part of PromptTokens.
 	PromptTokens, CachedTokens, CompletionTokens int
 }

@@ -3,37 +3,64 @@ package llm
 import (
 	_ "embed"
 	"encoding/json"
-	"fmt"
-
-	"github.com/sashabaranov/go-openai"
+	"strings"
 )
 
-//go:embed prompt.txt
-var instructions string
+var (
+	//go:embed prompt/review.txt
+	reviewText string
+	//go:embed prompt/checks.txt
+	checksText string
+	//go:embed prompt/hosts.txt
+	hostsText string
+	//go:embed prompt/policy.txt
+	policyText string
+	//go:embed prompt/guidance.txt
+	guidanceText string
+)
 
-// evidence is a [Request] as the model sees it. What changes least between the
-// reviews of a session comes first, so that providers can cache it.
-type evidence struct {
-	Messages   []Message `json:"messages"`
-	Incomplete bool      `json:"incomplete"`
-	Rules      []string  `json:"rules,omitempty"`
-	Call       Call      `json:"call"`
+// instructions returns the system message. It holds only our words and the
+// admin's, and what changes least comes first, so that providers can cache it.
+func instructions(config *Config, request *Request) string {
+	sections := []string{reviewText}
+	if request.Checker != nil {
+		sections = append(sections, checksText)
+	}
+	add := func(heading, body string) {
+		if body = strings.TrimSpace(body); body != "" {
+			sections = append(sections, heading, body+"\n")
+		}
+	}
+	add(hostsText, strings.Join(config.AllowedHosts, "\n"))
+	add(policyText, config.ExtraPolicy)
+	var guidance strings.Builder
+	for _, rule := range request.Rules {
+		if text := strings.TrimSpace(rule.Guidance); text != "" {
+			guidance.WriteString("Rule " + rule.ID + ": " + text + "\n\n")
+		}
+	}
+	add(guidanceText, guidance.String())
+	return strings.Join(sections, "\n")
 }
 
-func prompt(request Request) ([]openai.ChatCompletionMessage, error) {
-	// Marshal escapes angle brackets. Keep that: some servers would otherwise
-	// read a chat-template marker in the text as a real control token.
-	encoded, err := json.Marshal(evidence{
-		Messages:   append([]Message{}, request.Messages...),
-		Incomplete: request.Incomplete,
-		Rules:      request.Rules,
-		Call:       request.Call,
-	})
-	if err != nil {
-		return nil, fmt.Errorf("the call cannot be encoded: %w", err)
+// The schemas are flat and require every key, as OpenAI's strict mode demands.
+// Models write the keys in this order, so the reason comes before the scores.
+const (
+	verdictKeys       = `"reason","risk","authorization","prohibited","outcome"`
+	verdictProperties = `"reason":{"type":"string"},` +
+		`"risk":{"type":"string","enum":["low","medium","high","critical"]},` +
+		`"authorization":{"type":"string","enum":["unknown","low","medium","high"]},` +
+		`"prohibited":{"type":"boolean"},` +
+		`"outcome":{"type":"string","enum":["allow","ask","deny"]}`
+	checksProperty = `"checks":{"type":"array","items":{"type":"object","properties":{` +
+		`"tool":{"type":"string","enum":["read_file","list_dir","stat"]},"path":{"type":"string"}},` +
+		`"required":["tool","path"],"additionalProperties":false}}`
+)
+
+func replySchema(withChecks bool) json.RawMessage {
+	properties, keys := verdictProperties, verdictKeys
+	if withChecks {
+		properties, keys = checksProperty+","+properties, `"checks",`+keys
 	}
-	return []openai.ChatCompletionMessage{
-		{Role: openai.ChatMessageRoleSystem, Content: instructions},
-		{Role: openai.ChatMessageRoleUser, Content: string(encoded)},
-	}, nil
+	return json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":[` + keys + `],"additionalProperties":false}`)
 }

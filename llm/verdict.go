@@ -22,23 +22,37 @@ type Verdict struct {
 	Outcome string `json:"outcome"`
 }
 
-// parseVerdict reads a reply that is one verdict object and nothing else.
-func parseVerdict(reply string) (Verdict, error) {
+// maxReasonRunes is far more than the two sentences that the prompt asks for.
+const maxReasonRunes = 2000
+
+// badReply is a reply that could not be used. It quotes nothing of the reply,
+// since it goes into logs and back to the model.
+type badReply struct{ problem error }
+
+func (e badReply) Error() string { return "the reply is no verdict: " + e.problem.Error() }
+
+// parseReply reads a reply that is one JSON object and nothing else. It returns
+// the checks that the model asks for or, if there are none, its verdict.
+func parseReply(reply string) (Verdict, []Check, error) {
 	fields, err := readObject(unwrap(reply))
 	if err != nil {
-		return Verdict{}, err
+		return Verdict{}, nil, err
 	}
 	if raw, ok := fields["checks"]; ok {
-		var checks []json.RawMessage
+		var checks []Check
 		if json.Unmarshal(raw, &checks) != nil {
-			return Verdict{}, errors.New(`"checks" is not a list`)
+			return Verdict{}, nil, errors.New(`"checks" is not a list of objects with a tool and a path`)
 		}
 		if len(checks) > 0 {
-			return Verdict{}, errors.New("it asks for fact checks, which were not offered")
+			return Verdict{}, checks, nil
 		}
 		delete(fields, "checks")
 	}
+	verdict, err := readVerdict(fields)
+	return verdict, nil, err
+}
 
+func readVerdict(fields map[string]json.RawMessage) (Verdict, error) {
 	var v Verdict
 	for _, err := range []error{
 		take(fields, "reason", &v.Reason),
@@ -51,9 +65,10 @@ func parseVerdict(reply string) (Verdict, error) {
 			return Verdict{}, err
 		}
 	}
-	for key := range fields {
-		return Verdict{}, fmt.Errorf("unknown key %q", key)
+	if len(fields) > 0 {
+		return Verdict{}, errors.New("it has a key that was not asked for")
 	}
+	v.Reason = shorten(strings.TrimSpace(v.Reason), maxReasonRunes)
 	return v, nil
 }
 
@@ -68,7 +83,7 @@ func take[T comparable](fields map[string]json.RawMessage, key string, dst *T, c
 		return fmt.Errorf("%q is not a %T", key, *dst)
 	}
 	if len(choices) > 0 && !slices.Contains(choices, *dst) {
-		return fmt.Errorf("%q is %s, not one of %v", key, raw, choices)
+		return fmt.Errorf("%q is not one of %v", key, choices)
 	}
 	return nil
 }
@@ -90,7 +105,7 @@ func readObject(text string) (map[string]json.RawMessage, error) {
 			return nil, notObject
 		}
 		if _, seen := fields[key]; seen {
-			return nil, fmt.Errorf("%q is given twice", key)
+			return nil, errors.New("it gives a key twice")
 		}
 		fields[key] = value
 	}
@@ -103,17 +118,29 @@ func readObject(text string) (map[string]json.RawMessage, error) {
 	return fields, nil
 }
 
-// unwrap drops one leading think block and one enclosing code fence. A think
-// block that never closes leaves nothing: reasoning is not a verdict.
+// unwrap drops one leading think block and one enclosing code fence.
 func unwrap(reply string) string {
-	text := strings.TrimSpace(reply)
-	if strings.HasPrefix(text, "<think>") {
+	const fence = "```"
+	text := strings.TrimSpace(strings.TrimPrefix(reply, "\ufeff"))
+	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, fence) {
+		// Some chat templates open the block themselves, so only its end is looked
+		// for. A block that never ends leaves nothing: reasoning is not a verdict.
 		_, text, _ = strings.Cut(text, "</think>")
 		text = strings.TrimSpace(text)
 	}
-	if inner, opens := strings.CutPrefix(text, "```"); opens {
-		if inner, closes := strings.CutSuffix(inner, "```"); closes {
-			return strings.TrimPrefix(inner, "json")
+	if inner, opens := strings.CutPrefix(text, fence); opens {
+		if inner, closes := strings.CutSuffix(inner, fence); closes {
+			return strings.TrimPrefix(strings.TrimPrefix(inner, "json"), "JSON")
+		}
+	}
+	return text
+}
+
+// shorten cuts text after limit characters, and marks the cut.
+func shorten(text string, limit int) string {
+	for at := range text {
+		if limit--; limit < 0 {
+			return text[:at] + "…"
 		}
 	}
 	return text
