@@ -1,0 +1,35 @@
+package llm
+
+import (
+	"net"
+	"testing"
+)
+
+func TestProviderAddresses(t *testing.T) {
+	for _, tc := range []struct{ preset, base, want string }{
+		{"", "", "https://api.openai.com/v1"},
+		{"openai", "", "https://api.openai.com/v1"},
+		{"deepseek", "", "https://api.deepseek.com"},
+		{"openrouter", "", "https://openrouter.ai/api/v1"},
+		{"ollama", "", "http://localhost:11434/v1"},
+		{"azure", "https://x.example/", "https://x.example/openai/v1"},
+		{"vllm", "http://x.example:8000", "http://x.example:8000/v1"},
+		{"llamacpp", "http://x.example/proxy/v1/", "http://x.example/proxy/v1"},
+		{"", "http://x.example", "http://x.example"},
+		{"", " HTTP://x.example/v1/chat/completions\r\n", "http://x.example/v1"},
+	} {
+		got, err := Provider{Preset: tc.preset, BaseURL: tc.base}.endpoint()
+		if err != nil || got.base.String() != tc.want {
+			t.Errorf("%+v: got %s, %v", tc, &got.base, err)
+		}
+	}
+}
+
+func TestOnlyAnUnknownHostIsAWrongAddress(t *testing.T) {
+	if !isWrongAddress(&net.OpError{Err: &net.DNSError{IsNotFound: true}}) {
+		t.Error("an unknown host counts as an outage")
+	}
+	if isWrongAddress(&net.OpError{Err: &net.DNSError{IsTimeout: true}}) {
+		t.Error("a slow name server counts as a wrong address")
+	}
+}
