@@ -111,14 +111,13 @@ func plain(name string) string {
 
 // describe is stat's answer.
 func describe(info fs.FileInfo) string {
-	what := kind(info.Mode())
 	switch {
 	case info.Mode()&fs.ModeSymlink != 0:
 		return "outside what may be looked at"
 	case info.Mode().IsRegular():
-		what += fmt.Sprintf(", %d bytes", info.Size())
+		return fmt.Sprintf("file, %d bytes, mode %s, modified %s", info.Size(), info.Mode(), info.ModTime().UTC().Format(time.RFC3339))
 	}
-	return fmt.Sprintf("%s, mode %s, modified %s", what, info.Mode(), info.ModTime().UTC().Format(time.RFC3339))
+	return fmt.Sprintf("%s, mode %s", kind(info.Mode()), info.Mode())
 }
 
 func kind(mode fs.FileMode) string {

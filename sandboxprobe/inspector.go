@@ -104,8 +104,11 @@ func (s sight) change(now sight) string {
 		return "has vanished"
 	case !os.SameFile(s.info, now.info):
 		return "has been replaced"
-	case s.text != now.text, s.touched != now.touched, s.info.Size() != now.info.Size(),
-		s.info.Mode() != now.info.Mode(), !s.info.ModTime().Equal(now.info.ModTime()):
+	case s.text != now.text, s.info.Mode() != now.info.Mode():
+		return "has changed"
+	case s.tool == stat && s.info.IsDir():
+		return "" // its entries were not shown, and those of a folder like /tmp never rest
+	case s.touched != now.touched, s.info.Size() != now.info.Size(), !s.info.ModTime().Equal(now.info.ModTime()):
 		return "has changed"
 	}
 	return ""

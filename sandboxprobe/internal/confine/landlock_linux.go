@@ -22,19 +22,28 @@ const oldestABI = 3
 // It makes the system calls itself, because go-landlock restricts every thread
 // of the calling process.
 func Landlock() Sandbox {
-	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	if errno != 0 || abi < oldestABI {
+	abi := landlockABI()
+	if abi < oldestABI {
 		return Sandbox{}
 	}
 	return Sandbox{Name: "landlock", Run: func(cmd *exec.Cmd) error {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 		return onThrowawayThread(func() error {
-			if err := restrictThread(int(abi), cmd.Path); err != nil {
+			if err := restrictThread(abi, cmd.Path); err != nil {
 				return fmt.Errorf("landlock: %w", err)
 			}
 			return cmd.Run()
 		})
 	}}
+}
+
+// landlockABI returns the version of the kernel's Landlock, or 0 if it has none.
+func landlockABI() int {
+	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
+	if errno != 0 {
+		return 0
+	}
+	return int(abi)
 }
 
 // onThrowawayThread runs work on a thread that ends with it. The runtime runs
