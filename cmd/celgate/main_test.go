@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -48,6 +49,7 @@ func TestScripts(t *testing.T) {
 			"requests": requests,
 			"resave":   resave,
 			"fill":     fill,
+			"expand":   expand,
 		},
 	})
 }
@@ -100,17 +102,20 @@ func converse(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // reviewer REPLY... starts a scripted model and points celgate at it. A reply is
-// an HTTP status, "silence", or a file that holds what the model says.
+// an HTTP status, "silence", or a file that holds what the model says; REPLY*N is N of them.
 func reviewer(ts *testscript.TestScript, _ bool, args []string) {
 	server := llmtest.NewServer()
 	ts.Defer(server.Close)
 	for _, arg := range args {
-		if status, err := strconv.Atoi(arg); err == nil {
-			server.Add(llmtest.Failure(status, "try again later"))
-		} else if arg == "silence" {
-			server.Add(llmtest.Silence())
-		} else {
-			server.Add(llmtest.Reply{Content: ts.ReadFile(arg)})
+		name, times, _ := strings.Cut(arg, "*")
+		for range number(ts, cmp.Or(times, "1")) {
+			if status, err := strconv.Atoi(name); err == nil {
+				server.Add(llmtest.Failure(status, "try again later"))
+			} else if name == "silence" {
+				server.Add(llmtest.Silence())
+			} else {
+				server.Add(llmtest.Reply{Content: ts.ReadFile(name)})
+			}
 		}
 	}
 	ts.Setenv("CELGATE_REVIEW__BASE_URL", server.URL)
@@ -149,6 +154,11 @@ func resave(ts *testscript.TestScript, _ bool, args []string) {
 func fill(ts *testscript.TestScript, _ bool, args []string) {
 	text := strings.Replace(ts.ReadFile(args[0]), "FILL", strings.Repeat("x", number(ts, args[1])<<20), 1)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
+}
+
+// expand FILE replaces the variables in a file, such as $WORK, with their values.
+func expand(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
 }
 
 func number(ts *testscript.TestScript, text string) int {

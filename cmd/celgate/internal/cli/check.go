@@ -41,7 +41,7 @@ was decided.`,
 			if err != nil {
 				return usageError(cmd, err)
 			}
-			gate, err := policy.newGate(engine.WithReviewer(noReviewer{}))
+			gate, err := policy.newGate(engine.WithReviewer(noReviewer{}), engine.WithFactRoots())
 			if err != nil {
 				return err
 			}

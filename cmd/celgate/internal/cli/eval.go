@@ -22,6 +22,8 @@ func newEval(policy *policyFlags) *cobra.Command {
 		Long: `Reads events, one JSON object a line, from FILE or standard input, and prints
 each result as soon as it is decided. It runs none of the calls, and keeps its
 counts in memory. With --json, a program in any language can drive it by pipe.
+If review is on, an escalation is reviewed for real: the model is asked, and may
+be shown the files that the call names.
 
 An event's type is message, call, approval, result or answer:
 

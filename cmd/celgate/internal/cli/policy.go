@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +30,8 @@ func addPolicyFlags(root *cobra.Command, system func() (string, error)) *policyF
 	return p
 }
 
-func (p *policyFlags) load() (*rules.Policy, error) {
+// load applies the assignments in set after those of --set.
+func (p *policyFlags) load(set ...string) (*rules.Policy, error) {
 	system, err := ifPresent(p.system())
 	if err != nil {
 		return nil, err
@@ -38,7 +40,7 @@ func (p *policyFlags) load() (*rules.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rules.LoadLayers(rules.Layers{System: system, User: user, Environ: os.Environ(), Set: p.set})
+	return rules.LoadLayers(rules.Layers{System: system, User: user, Environ: os.Environ(), Set: slices.Concat(p.set, set)})
 }
 
 func (p *policyFlags) newGate(options ...engine.Option) (*engine.Gate, error) {

@@ -18,7 +18,7 @@ type remark struct{ label, text string }
 func remarks(d engine.Decision) []remark {
 	list := []remark{{"Reason", d.Reason}, {"Notice", d.Notice}}
 	if d.Review != nil {
-		list = append(list, remark{"Review", describeReview(d.Review, d.Reason)})
+		list = append(list, reviewRemarks(d.Review, d.Reason)...)
 	}
 	return append(list, ruleRemarks(d.Shadows, d.RuleErrors)...)
 }
@@ -33,21 +33,6 @@ func ruleRemarks(shadows []engine.Shadow, errors []string) []remark {
 		list = append(list, remark{"Error", text})
 	}
 	return list
-}
-
-// describeReview leaves out the reviewer's words if they were already said.
-func describeReview(review *engine.Review, said string) string {
-	text := string(review.Status)
-	if review.Would != "" {
-		text += ", would have " + string(review.Would)
-	}
-	if review.Risk != "" {
-		text += fmt.Sprintf(" (risk %s, authorization %s)", review.Risk, review.Authorization)
-	}
-	if words := cmp.Or(review.Error, review.Reason); !strings.Contains(said, words) {
-		text += ": " + words
-	}
-	return text
 }
 
 // describeCounts gives "writes 3", in the order of the counters' names.

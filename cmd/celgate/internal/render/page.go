@@ -49,6 +49,9 @@ func (p *page) paragraph(label cell, style terminal.Style, text string) {
 	}
 }
 
+// line adds text that has the whole width.
+func (p *page) line(style terminal.Style, text string) { p.row(cell{text, p.screen.Width, style}) }
+
 func (p *page) blank() { p.buffer.WriteByte('\n') }
 
 func (p *page) flush() error {

@@ -18,6 +18,8 @@ const (
 type Screen struct {
 	Width  int
 	Colour bool
+	// Interactive reports a terminal that can redraw a line.
+	Interactive bool
 }
 
 // Detect describes w. Only a terminal gets colour, and none if NO_COLOR is set.
@@ -30,7 +32,8 @@ func Detect(w io.Writer) Screen {
 	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
 		screen.Width = max(width, minWidth)
 	}
-	screen.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && enableColour(file)
+	screen.Interactive = os.Getenv("TERM") != "dumb"
+	screen.Colour = screen.Interactive && os.Getenv("NO_COLOR") == "" && enableColour(file)
 	return screen
 }
 
