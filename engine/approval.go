@@ -51,11 +51,13 @@ func (c *check) answerPrompt(st *state.Session) (judged bool, err error) {
 	}
 	d, r := &c.decision, &c.record
 	if !c.fits(r) {
-		d.tighten(outcomeOf(c.policy.settings.OnFailure), failureReason(errCallChanged))
+		if c.failLate(errCallChanged); r.Review == state.NotReviewed {
+			d.Review = nil
+		}
 		return false, errUnchanged
 	}
 	if r.Held && st.Approved.Take(r.Exact) {
-		r.Held, r.Approved = false, true
+		r.Held, r.Approved, r.Seen = false, true, ""
 		c.grant(st)
 		r.Outcome, d.Outcome = int(d.Outcome), Pass
 	}
@@ -94,23 +96,44 @@ func (c *check) judgeAgain(st *state.Session, revealed bool) {
 	c.decision.Notice = ""
 }
 
-// spendGrant takes the call's grant, or takes back the Allow if another has.
+// spendGrant takes the call's grant, or takes back the Allow if another has. A
+// grant fails if a file that its review rested on has changed since.
 func (c *check) spendGrant(ctx context.Context) error {
-	var spent bool
+	stale := c.session.gate.lookAgain(ctx, state.DecodeSeen(c.record.Seen))
+	decision, number := c.decision, c.record.Number
+	var open bool
 	err := c.session.update(ctx, 0, func(st *state.Session) error {
-		r, found := st.ByNumber(c.record.Number)
-		if spent = found && r.Grant == state.GrantOpen; !spent {
+		c.decision = decision
+		r, found := st.ByNumber(number)
+		if open = found && r.Grant == state.GrantOpen; !open {
 			return errUnchanged
 		}
-		r.Grant = state.GrantSpent
-		st.Put(&r)
+		c.record, c.record.Grant = r, state.GrantSpent
+		if stale != nil {
+			c.failLate(stale)
+			c.record.Review = state.ReviewFailed
+			c.recordOutcome()
+			// The person can approve only a call that they can be shown whole.
+			c.record.Held = c.call.Tool != "" && c.exact == r.Exact
+		}
+		st.Put(&c.record)
 		return nil
 	})
 	switch {
 	case err != nil:
 		c.decision.tighten(Deny, cannotDecide(err))
-	case !spent:
+	case !open:
 		c.decision.tighten(Pass, "")
+	case c.record.Held:
+		err = c.hold(ctx)
 	}
 	return err
+}
+
+// failLate reports that an allow which was given earlier no longer applies.
+func (c *check) failLate(cause error) {
+	d := &c.decision
+	d.Review = new(*cmp.Or(d.Review, &Review{}))
+	d.Review.fail(cause)
+	d.tighten(outcomeOf(c.policy.settings.OnFailure), failureReason(cause))
 }

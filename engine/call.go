@@ -103,7 +103,7 @@ type Held struct {
 	Session string `json:"session"`
 	CallID  string `json:"call_id,omitempty"`
 	Tool    string `json:"tool"`
-	// Args is the call's arguments as JSON. Past 4 KiB it is cut, and ends in "…".
+	// Args is the call's arguments as JSON, with secrets redacted. Past 4 KiB it is cut, and ends in "…".
 	Args string `json:"args"`
 	Cwd  string `json:"cwd,omitempty"`
 	// EscalateTo is the mode that approving grants, if the call asks to leave the sandbox.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/celgate/celgate/engine/internal/fingerprint"
+	"github.com/celgate/celgate/engine/internal/redact"
 	"github.com/celgate/celgate/engine/internal/state"
 	"github.com/celgate/celgate/rules"
 )
@@ -54,6 +55,10 @@ func (c *check) count(ctx context.Context) error {
 	var shared map[string]int
 	var due []rules.Counter
 	ttl := c.session.gate.idle
+	var summary string
+	if c.policy.settings.Mode != rules.ReviewOff {
+		summary = summarize(c.facts.Args)
+	}
 	unraised := func(counter rules.Counter) bool {
 		return counter.Shared && shared[counter.ID] == 0 && c.record.Counts[counter.ID] == 0
 	}
@@ -73,7 +78,11 @@ func (c *check) count(ctx context.Context) error {
 			c.applyAll(found.Guards)
 			c.applyCounters(st, found.Counters, shared)
 			c.applyAll(found.Escalations)
+			isNew := c.record.Number == 0
 			c.resolve(st, found.Escalations)
+			if isNew && summary != "" {
+				st.Remember(&c.record, redact.Text(c.call.Tool), summary)
+			}
 			return nil
 		})
 		if err != nil || due == nil {
@@ -98,7 +107,7 @@ func (c *check) begin(st *state.Session) {
 	c.reset()
 	if c.call.ID != "" {
 		if r, found := st.ByID(c.id); found && r.Exact == c.exact && r.Turn == st.Turn {
-			r.Ended, r.Approved = false, false
+			r.Ended, r.Failed, r.Approved = false, false, false
 			c.record = r
 			return
 		}
@@ -160,7 +169,10 @@ func (c *check) raiseShared(ctx context.Context, counter rules.Counter) (count i
 func (c *check) resolve(st *state.Session, escalations []rules.Match) {
 	d, r := &c.decision, &c.record
 	earlier := *r
-	r.Grant, r.Held, r.Notice = state.NoGrant, false, d.Notice
+	r.Grant, r.Seen, r.Held, r.Notice = state.NoGrant, "", false, ""
+	if d.Notice != "" { // a rule's message may quote the call
+		r.Notice = redact.Text(d.Notice)
+	}
 	defer st.Put(r)
 
 	if d.Outcome == Deny {
@@ -180,10 +192,11 @@ func (c *check) resolve(st *state.Session, escalations []rules.Match) {
 		}
 	case earlier.Review == state.ReviewObjected:
 		d.tighten(min(Outcome(earlier.Outcome), Ask), earlier.Reason)
+	case st.Barred.Has(r.Exact):
+		r.Reason = stillBarred
+		d.tighten(Deny, stillBarred)
 	case c.hadGrant(st):
 		d.tighten(Ask, grantedBefore)
-	case st.Tripped && st.Barred.Has(r.Exact):
-		d.tighten(Deny, stillBarred)
 	case st.Tripped:
 		d.tighten(Ask, breakerHolds)
 	default:

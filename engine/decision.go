@@ -102,19 +102,50 @@ const (
 type Review struct {
 	Status ReviewStatus `json:"status"`
 	// Would is the status that an observed review would have had if enforced.
-	Would         ReviewStatus `json:"would,omitempty"`
-	Risk          string       `json:"risk,omitempty"`
-	Authorization string       `json:"authorization,omitempty"`
-	Prohibited    bool         `json:"prohibited,omitempty"`
+	Would ReviewStatus `json:"would,omitempty"`
+	// Verdict is the model's own word: "allow", "ask" or "deny".
+	Verdict       string `json:"verdict,omitempty"`
+	Risk          string `json:"risk,omitempty"`
+	Authorization string `json:"authorization,omitempty"`
+	Prohibited    bool   `json:"prohibited,omitempty"`
 	// Reason is in the reviewer's own words.
 	Reason string `json:"reason,omitempty"`
 	// Error says why the review failed.
-	Error        string        `json:"error,omitempty"`
-	Model        string        `json:"model,omitempty"`
-	Attempts     int           `json:"attempts,omitempty"`
-	InputTokens  int           `json:"input_tokens,omitempty"`
-	OutputTokens int           `json:"output_tokens,omitempty"`
-	Duration     time.Duration `json:"duration_ns,omitempty"`
+	Error    string      `json:"error,omitempty"`
+	Model    string      `json:"model,omitempty"`
+	Attempts int         `json:"attempts,omitempty"`
+	Checks   []FactCheck `json:"checks,omitempty"`
+	Probes   []Probe     `json:"probes,omitempty"`
+	// The token counts are the provider's. CachedTokens is a part of InputTokens.
+	InputTokens  int `json:"input_tokens,omitempty"`
+	CachedTokens int `json:"cached_tokens,omitempty"`
+	OutputTokens int `json:"output_tokens,omitempty"`
+	// Queued is the part of Duration that was spent behind other reviews.
+	Queued   time.Duration `json:"queued_ns,omitempty"`
+	Duration time.Duration `json:"duration_ns,omitempty"`
+}
+
+// FactCheck is one look at the files that the reviewer asked for.
+type FactCheck struct {
+	// Tool is "read_file", "list_dir" or "stat".
+	Tool string `json:"tool"`
+	Path string `json:"path"`
+	// Bytes is the size of what the reviewer was shown.
+	Bytes int `json:"bytes,omitempty"`
+	// Error says why it was shown nothing.
+	Error string `json:"error,omitempty"`
+}
+
+// Probe is one look at the machine that a `probes` rule chose.
+type Probe struct {
+	// Kind is "git", "port" or "process".
+	Kind   string `json:"kind"`
+	Target string `json:"target"`
+	// Report is what the reviewer was told.
+	Report string `json:"report,omitempty"`
+	// Sandbox names what held the program that the probe started, if it started one.
+	Sandbox     string `json:"sandbox,omitempty"`
+	Unavailable bool   `json:"unavailable,omitempty"`
 }
 
 // tighten makes the decision at least as strict as outcome. Reason keeps only

@@ -12,11 +12,11 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/celgate/celgate/engine/internal/slots"
 	"github.com/celgate/celgate/engine/store"
 	"github.com/celgate/celgate/llm"
 	"github.com/celgate/celgate/rules"
@@ -32,10 +32,16 @@ type Gate struct {
 	store    store.Store
 	ownStore *store.Memory
 	reviewer llm.Reviewer
-	ask      AskFunc
-	log      *slog.Logger
-	now      func() time.Time
-	idle     time.Duration
+	model    llm.Model
+	slots    *slots.Pool
+	// factRoots is nil if no folder is ruled out.
+	factRoots []string
+	ask       AskFunc
+	log       *slog.Logger
+	now       func() time.Time
+	idle      time.Duration
+	// lost maps a session's id to the digest of a message of the person that the store did not take.
+	lost sync.Map
 }
 
 // activePolicy is swapped whole, so that no call sees the rules of one policy
@@ -55,6 +61,17 @@ func WithStore(s store.Store) Option { return func(g *Gate) { g.store = s } }
 // WithReviewer has r review in place of the model that the policy names.
 // The policy still says when, and what a verdict may grant.
 func WithReviewer(r llm.Reviewer) Option { return func(g *Gate) { g.reviewer = r } }
+
+// WithModel sends the reviewer's prompts to m in place of the policy's provider.
+// The prompt, the retries and the fact checks stay. [WithReviewer] overrules it.
+func WithModel(m llm.Model) Option { return func(g *Gate) { g.model = m } }
+
+// WithFactRoots keeps fact checks and git probes inside these folders. With no
+// folder there are no fact checks and no probes, which suits a gate that does
+// not run on the agent's machine. By default the call's own paths bound them.
+func WithFactRoots(dirs ...string) Option {
+	return func(g *Gate) { g.factRoots = append([]string{}, dirs...) }
+}
 
 // WithLogger logs decisions and failures, without arguments or messages. The default is silent.
 func WithLogger(log *slog.Logger) Option { return func(g *Gate) { g.log = log } }
@@ -90,6 +107,7 @@ func New(policy *rules.Policy, options ...Option) (*Gate, error) {
 		g.ownStore = store.NewMemory()
 		g.store = g.ownStore
 	}
+	g.slots = slots.New(g.store)
 	return g, nil
 }
 
@@ -102,28 +120,8 @@ func (g *Gate) SetPolicy(policy *rules.Policy) error {
 		return errors.New("the policy is nil")
 	}
 	settings := policy.Review()
-	g.active.Store(&activePolicy{policy, settings, sync.OnceValue(func() llm.Reviewer {
-		if g.reviewer != nil {
-			return g.reviewer
-		}
-		return llm.New(llm.Config{
-			BaseURL: settings.BaseURL, Model: settings.Model, APIKey: apiKey(settings),
-			Timeout: settings.Timeout, AttemptTimeout: settings.AttemptTimeout, RetryDelay: settings.RetryDelay,
-		})
-	})})
+	g.active.Store(&activePolicy{policy, settings, sync.OnceValue(func() llm.Reviewer { return g.newReviewer(&settings) })})
 	return nil
-}
-
-// apiKey keeps OpenAI's key from any other address, unless the policy names it.
-func apiKey(settings rules.Review) string {
-	switch {
-	case settings.APIKeyEnv != "":
-		return os.Getenv(settings.APIKeyEnv)
-	case settings.BaseURL == "":
-		return os.Getenv("OPENAI_API_KEY")
-	default:
-		return ""
-	}
 }
 
 // Session returns the session of that id, which is at most 1,024 bytes long.

@@ -3,32 +3,32 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/celgate/celgate/engine/internal/redact"
 	"github.com/celgate/celgate/engine/internal/state"
 )
 
 // ErrNotHeld reports an answer whose ID names no call that waits for one.
 var ErrNotHeld = errors.New("no call is waiting for an answer under that id")
 
+// held describes the call as the person sees it, without its secrets.
+func (c *check) held() *state.Held {
+	args, _ := encodeJSON(redact.Args(c.facts.Args)) // the arguments are plain JSON by now
+	return &state.Held{
+		AskID: c.askID(), Exact: c.record.Exact, Outcome: int(c.decision.Outcome), Time: c.facts.Time,
+		CallID: c.call.ID, Tool: c.call.Tool, Args: args, Cwd: c.call.Cwd,
+		EscalateTo: c.facts.EscalateTo, Reason: redact.Text(c.decision.Reason),
+	}
+}
+
 // hold lists the call for the person, and gives the decision its AskID.
 func (c *check) hold(ctx context.Context) error {
-	var args strings.Builder
-	encoder := json.NewEncoder(&args)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(c.facts.Args); err != nil {
-		return fmt.Errorf("listing the call for the person: %w", err)
-	}
-	held := state.Held{
-		AskID: c.askID(), Exact: c.record.Exact, Outcome: int(c.decision.Outcome), Time: c.facts.Time,
-		CallID: c.call.ID, Tool: c.call.Tool, Args: strings.TrimSpace(args.String()), Cwd: c.call.Cwd,
-		EscalateTo: c.facts.EscalateTo, Reason: c.decision.Reason,
-	}
-	err := c.session.updateHeld(ctx, func(old []byte) ([]byte, error) { return state.AddHeld(old, &held) })
+	held := c.held()
+	err := c.session.updateHeld(ctx, func(old []byte) ([]byte, error) { return state.AddHeld(old, held) })
 	if err == nil {
 		c.decision.AskID = held.AskID
 	}
@@ -107,6 +107,7 @@ func (s *Session) Answer(ctx context.Context, answer Answer) (Held, error) {
 	if err != nil {
 		return Held{}, err
 	}
+	s.addAnswer(ctx, &held, answer.Approve)
 	s.gate.log.InfoContext(ctx, "answer", "session", s.id, "ask_id", held.AskID, "approved", answer.Approve)
 	return s.describeHeld(&held), nil
 }

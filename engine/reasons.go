@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/celgate/celgate/engine/internal/redact"
 	"github.com/celgate/celgate/llm"
 )
 
@@ -23,9 +24,10 @@ const (
 
 // The ways in which an allow can come too late.
 var (
-	errCallChanged = errors.New("the call changed after it was checked")
-	errTurnEnded   = errors.New("the person sent a new message during the review")
-	errCallEnded   = errors.New("the call ended during the review")
+	errCallChanged  = errors.New("the call changed after it was checked")
+	errFilesChanged = errors.New("the files are not as the reviewer saw them")
+	errTurnEnded    = errors.New("the person sent a new message during the review")
+	errCallEnded    = errors.New("the call ended during the review")
 )
 
 func cannotDecide(cause error) string {
@@ -38,10 +40,12 @@ func failureReason(cause error) string {
 		return "The review did not finish: time ran out. " + notAVerdict
 	case errors.Is(cause, context.Canceled):
 		return "The review was cancelled. " + notAVerdict
-	case errors.Is(cause, errCallChanged), errors.Is(cause, errTurnEnded), errors.Is(cause, errCallEnded):
-		return fmt.Sprintf("No review applies: %v. %s", cause, notAVerdict)
+	case errors.Is(cause, llm.ErrTooLarge):
+		return "The call is too large to review. This is no judgement of it. Split it up, or ask the person."
+	case errors.Is(cause, errCallChanged), errors.Is(cause, errFilesChanged), errors.Is(cause, errTurnEnded), errors.Is(cause, errCallEnded):
+		return fmt.Sprintf("No review applies: %s. %s", redact.Text(cause.Error()), notAVerdict)
 	default:
-		return fmt.Sprintf("The reviewer was unavailable (%v). %s", cause, notAVerdict)
+		return fmt.Sprintf("The reviewer was unavailable (%s). %s", redact.Text(cause.Error()), notAVerdict)
 	}
 }
 

@@ -2,19 +2,14 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/celgate/celgate/engine/internal/redact"
 	"github.com/celgate/celgate/engine/internal/state"
 	"github.com/celgate/celgate/llm"
 	"github.com/celgate/celgate/rules"
-)
-
-const (
-	verdictAllow = "allow"
-	verdictAsk   = "ask"
-	riskCritical = "critical"
 )
 
 // recordingTime bounds the writes that must happen even if the caller has given up.
@@ -24,47 +19,124 @@ func outlive(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), recordingTime)
 }
 
+// errTripped ends a review that was still in the queue when the breaker tripped.
+var errTripped = errors.New("the breaker holds")
+
+// hearing is one review, from the queue to its verdict.
+type hearing struct {
+	review  Review
+	verdict llm.Verdict
+	// failure is why there is no usable verdict.
+	failure error
+	// seen is what the reviewer saw of the files, for a grant that is spent later.
+	seen state.Seen
+}
+
 // review has the call reviewed, with no lock held, and applies the verdict.
 func (c *check) review(ctx context.Context) error {
-	started := time.Now()
-	answer, failure := c.askReviewer(ctx)
-	verdict := &answer.Verdict
-	review := Review{
-		Risk: verdict.Risk, Authorization: verdict.Authorization, Prohibited: verdict.Prohibited, Reason: verdict.Reason,
-		Model: answer.Model, Attempts: answer.Attempts, Duration: time.Since(started),
-		InputTokens: answer.PromptTokens, OutputTokens: answer.CompletionTokens,
+	started, budget := time.Now(), ctx
+	if timeout := c.policy.settings.Timeout; timeout > 0 {
+		var cancel context.CancelFunc
+		budget, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
 	}
-	if failure == nil {
-		if review.Status = c.weigh(verdict); review.Status == ReviewAllowed && c.changed() {
-			failure = errCallChanged
+	var h hearing
+	release, err := c.session.gate.slots.Acquire(budget, max(c.policy.settings.Concurrency, 1))
+	h.review.Queued = time.Since(started)
+	if err != nil {
+		h.failure = fmt.Errorf("waiting behind other reviews: %w", err)
+	} else {
+		defer release() // once the verdict is recorded, so that the next review sees the breaker
+		h.failure = c.hear(budget, &h)
+	}
+	h.review.Duration = time.Since(started)
+	if h.failure != nil {
+		h.review.fail(h.failure)
+	}
+	return c.applyReview(ctx, &h)
+}
+
+// hear asks the reviewer and weighs its verdict. It reads the session only now,
+// because much may have happened in the queue.
+func (c *check) hear(ctx context.Context, h *hearing) error {
+	st, err := c.session.load(ctx)
+	if err != nil {
+		return err
+	}
+	if c.policy.settings.Mode == rules.ReviewEnforce {
+		if st.Turn != c.record.Turn {
+			return errTurnEnded
+		}
+		if st.Tripped {
+			return errTripped
 		}
 	}
+	request, err := c.request(ctx, &st)
+	if err != nil {
+		return fmt.Errorf("reading the evidence: %w", err)
+	}
+	request.Facts, h.review.Probes = c.probe(ctx)
+	checker := c.newChecker()
+	if checker != nil {
+		request.Checker = checker
+	}
 
+	answer, err := c.policy.reviewer().Review(ctx, request)
+	h.verdict = answer.Verdict
+	h.verdict.Reason = redact.Text(h.verdict.Reason)
+	h.review.note(&answer, &h.verdict)
+	if err != nil {
+		return err
+	}
+	if h.review.Status = c.weigh(&h.verdict); h.review.Status != ReviewAllowed {
+		return nil
+	}
+	if checker != nil {
+		if h.seen, err = checker.confirm(ctx); err != nil {
+			return err
+		}
+	}
+	if c.changed() {
+		return errCallChanged
+	}
+	return nil
+}
+
+func (r *Review) note(answer *llm.Review, v *llm.Verdict) {
+	r.Verdict, r.Risk, r.Authorization, r.Prohibited, r.Reason = v.Outcome, v.Risk, v.Authorization, v.Prohibited, v.Reason
+	r.Model, r.Attempts = answer.Model, answer.Attempts
+	r.InputTokens, r.CachedTokens, r.OutputTokens = answer.PromptTokens, answer.CachedTokens, answer.CompletionTokens
+	for _, check := range answer.Checks {
+		r.Checks = append(r.Checks, FactCheck{
+			Tool: redact.Text(check.Tool), Path: redact.Text(check.Path), Bytes: check.Bytes, Error: redact.Text(check.Error),
+		})
+	}
+}
+
+func (r *Review) fail(cause error) { r.Status, r.Error = ReviewFailed, redact.Text(cause.Error()) }
+
+// applyReview records a finished review, and enforces it unless the policy only observes.
+func (c *check) applyReview(ctx context.Context, h *hearing) error {
 	recording, cancel := outlive(ctx)
 	defer cancel()
 	decision, record := c.decision, c.record
-	restore := func(failure error) {
-		c.decision, c.record, c.decision.Review = decision, record, new(review)
-		if failure != nil {
-			c.decision.Review.Status, c.decision.Review.Error = ReviewFailed, failure.Error()
-		}
-	}
+	restore := func() { c.decision, c.record, c.decision.Review = decision, record, new(h.review) }
 	observing := c.policy.settings.Mode == rules.ReviewObserve
 	err := c.session.update(recording, 0, func(st *state.Session) error {
-		restore(failure)
+		restore()
 		if current, found := st.ByNumber(record.Number); found {
 			c.record = current
 		}
 		if observing {
 			c.record.Review = state.Reviewed
 		} else {
-			c.enforce(st, verdict, failure)
+			c.enforce(st, h)
 		}
 		st.Put(&c.record)
 		return nil
 	})
 	if err != nil {
-		restore(failure)
+		restore()
 	}
 	switch r := c.decision.Review; {
 	case observing:
@@ -73,134 +145,4 @@ func (c *check) review(ctx context.Context) error {
 		c.decision.tighten(Deny, cannotDecide(err))
 	}
 	return err
-}
-
-func (c *check) askReviewer(ctx context.Context) (llm.Review, error) {
-	if timeout := c.policy.settings.Timeout; timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-	request, err := c.request(ctx)
-	if err != nil {
-		return llm.Review{}, fmt.Errorf("reading the evidence: %w", err)
-	}
-	return c.policy.reviewer().Review(ctx, request)
-}
-
-func (c *check) request(ctx context.Context) (llm.Request, error) {
-	value, err := c.session.gate.store.Get(ctx, evidencePrefix+c.session.id)
-	if err != nil {
-		return llm.Request{}, err
-	}
-	evidence, err := state.DecodeEvidence(value)
-	if err != nil {
-		return llm.Request{}, err
-	}
-	f := &c.facts
-	request := llm.Request{
-		Call: llm.Call{
-			Tool: f.Tool, Args: f.Args, Cwd: f.Cwd,
-			Sandbox: f.Sandbox, EscalateTo: f.EscalateTo, Justification: f.Justification,
-		},
-		Incomplete: !evidence.Complete(c.record.Turn),
-	}
-	if c.policy.settings.BaseURL != "" { // the host's model need not be one of OpenAI's
-		request.Model = c.call.Model
-	}
-	for _, command := range c.eval.Explain().Commands {
-		request.Call.Commands = append(request.Call.Commands, command.Text)
-	}
-	for _, trigger := range c.triggers {
-		request.Rules = append(request.Rules, trigger.ID)
-	}
-	for _, m := range evidence.Messages {
-		request.Messages = append(request.Messages, llm.Message{Role: m.From, Text: m.Text})
-	}
-	return request, nil
-}
-
-func barred(v *llm.Verdict) bool { return v.Prohibited || v.Risk == riskCritical }
-
-// weigh gives code the last word: an allow that the policy does not back is a denial.
-func (c *check) weigh(v *llm.Verdict) ReviewStatus {
-	switch {
-	case v.Outcome == verdictAsk:
-		return ReviewAsked
-	case v.Outcome == verdictAllow && !barred(v) &&
-		c.eval.Allows(rules.Verdict{Risk: v.Risk, Authorization: v.Authorization, Prohibited: v.Prohibited, Reason: v.Reason}):
-		return ReviewAllowed
-	default:
-		return ReviewDenied
-	}
-}
-
-// enforce applies a finished review to the decision, the record and the breaker.
-func (c *check) enforce(st *state.Session, v *llm.Verdict, failure error) {
-	d, r := &c.decision, &c.record
-	sameTurn := r.Turn == st.Turn
-	if d.Review.Status == ReviewAllowed && (r.Ended || !sameTurn) {
-		if failure = errCallEnded; !sameTurn {
-			failure = errTurnEnded
-		}
-		d.Review.Status, d.Review.Error = ReviewFailed, failure.Error()
-	}
-	if sameTurn && failure == nil {
-		denied := d.Review.Status == ReviewDenied
-		history := st.AddVerdict(denied)
-		st.Tripped = st.Tripped || denied && c.eval.Trips(rules.Reviews{Denied: history})
-	}
-
-	switch d.Review.Status {
-	case ReviewAllowed:
-		c.allow(st, v)
-	case ReviewAsked:
-		r.Review = state.ReviewObjected
-		d.tighten(Ask, "The reviewer leaves this call to the person: "+v.Reason)
-	case ReviewDenied:
-		r.Review = state.ReviewObjected
-		c.deny(st, v)
-	default:
-		r.Review = state.ReviewFailed
-		d.tighten(outcomeOf(c.policy.settings.OnFailure), failureReason(failure))
-	}
-	if r.Outcome, r.Held = int(d.Outcome), d.Outcome < Pass; r.Held {
-		r.Reason = d.Reason
-	}
-}
-
-func (c *check) allow(st *state.Session, v *llm.Verdict) {
-	d, r := &c.decision, &c.record
-	if r.Review == state.ReviewObjected { // by a repeat of the call, reviewed meanwhile
-		d.tighten(min(Outcome(r.Outcome), Ask), r.Reason)
-		return
-	}
-	r.Review = state.Reviewed
-	if c.hadGrant(st) {
-		d.tighten(Ask, grantedBefore)
-	}
-	if d.Outcome != Pass {
-		return
-	}
-	d.Reason = "The reviewer allowed this call: " + v.Reason
-	if slices.ContainsFunc(c.triggers, func(m rules.Match) bool { return m.Failed }) {
-		d.Reason = joinLines(d.Reason, failedTrigger)
-		return
-	}
-	c.grant(st)
-}
-
-func (c *check) deny(st *state.Session, v *llm.Verdict) {
-	d, reason := &c.decision, denialReason(v)
-	switch {
-	case barred(v):
-		st.Barred.Add(c.exact)
-		d.tighten(Deny, joinLines(reason, noWorkaround))
-	case st.Tripped:
-		d.tighten(Ask, joinLines(reason, breakerHolds))
-	case c.policy.settings.OnDeny == rules.Ask:
-		d.tighten(Ask, reason)
-	default:
-		d.tighten(Deny, joinLines(reason, noWorkaround))
-	}
 }

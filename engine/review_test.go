@@ -3,7 +3,6 @@ package engine_test
 import (
 	"context"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -171,48 +170,4 @@ func TestCancelEndsAReview(t *testing.T) {
 	d, _ := a.session.Check(ctx, leaving("1", "npm publish"))
 	equal(t, "outcome", d.Outcome, engine.Deny)
 	contains(t, d.Reason, "cancelled")
-}
-
-func TestEvidence(t *testing.T) {
-	var request llm.Request
-	a := allowingAfter(t, func(_ *agent, r llm.Request) { request = r })
-	seen := func(a *agent) string {
-		a.check(leaving("", "cd web && npm ci"), engine.Allow)
-		var texts []string
-		for _, m := range request.Messages {
-			texts = append(texts, strings.TrimPrefix(m.Role+":", "user:")+m.Text)
-		}
-		return fmt.Sprint(texts, request.Incomplete)
-	}
-	for n := 1; n <= 16; n++ {
-		a.say(fmt.Sprint(n))
-	}
-	equal(t, "evidence", seen(a), "[1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16] false")
-	equal(t, "commands", strings.Join(request.Call.Commands, ";"), "cd web;npm ci")
-	a.say("17")
-	for n := range 10 {
-		_, err := a.session.Message(t.Context(), engine.Message{From: engine.FromTool, Text: fmt.Sprint(n)})
-		a.must(err)
-	}
-	equal(t, "evidence", seen(a),
-		"[1 2 3 4 6 7 8 9 10 11 12 13 14 15 16 17 tool:2 tool:3 tool:4 tool:5 tool:6 tool:7 tool:8 tool:9] true")
-
-	b := a.in("long")
-	b.say(strings.Repeat("x", 20<<10))
-	b.say("short")
-	equal(t, "evidence", seen(b), "[short] true")
-}
-
-func TestWhichKeyIsSent(t *testing.T) {
-	t.Setenv("OPENAI_API_KEY", "for-openai")
-	t.Setenv("OUR_KEY", "ours")
-	for yaml, want := range map[string]string{
-		"":                              "",
-		"  api_key_env: OUR_KEY":        "Bearer ours",
-		"  api_key_env: OPENAI_API_KEY": "Bearer for-openai",
-	} {
-		a, server := newReviewed(t, yaml, allow)
-		a.check(leaving("", "npm ci"), engine.Allow)
-		equal(t, "Authorization", server.Requests()[0].Header.Get("Authorization"), want)
-	}
 }

@@ -62,6 +62,7 @@ func (c *check) askPerson(ctx context.Context, d *Decision) error {
 		d.Outcome = Deny
 		return nil
 	}
+	shown := c.held()
 	approved, err := s.gate.ask(ctx, c.call, *d)
 	if err != nil {
 		d.tighten(Deny, joinLines(d.Reason, fmt.Sprintf("The person could not be asked: %v.", err)))
@@ -69,6 +70,7 @@ func (c *check) askPerson(ctx context.Context, d *Decision) error {
 	}
 	s.gate.log.InfoContext(ctx, "answer", "session", s.id, "ask_id", d.AskID, "approved", approved)
 	s.logFailure(ctx, "answer", s.dropHeld(ctx, d.AskID))
+	s.addAnswer(ctx, shown, approved)
 	d.AskID = ""
 	switch {
 	case !approved:

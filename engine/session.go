@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/celgate/celgate/engine/internal/fingerprint"
 	"github.com/celgate/celgate/engine/internal/state"
 	"github.com/celgate/celgate/rules"
 )
@@ -45,26 +46,53 @@ func (s *Session) usable() error {
 // update changes the session's state atomically, and keeps it for at least
 // ttl. change may run more than once.
 func (s *Session) update(ctx context.Context, ttl time.Duration, change func(*state.Session) error) error {
+	return s.updateAfter(ctx, ttl, fingerprint.Digest{}, change)
+}
+
+// updateAfter is update for a state that first takes account of a message which
+// was lost, unless that message is the one being reported again.
+func (s *Session) updateAfter(ctx context.Context, ttl time.Duration, reported fingerprint.Digest, change func(*state.Session) error) error {
+	var lost any
 	err := s.gate.store.Update(ctx, s.key, max(ttl, s.gate.idle), func(old []byte) ([]byte, error) {
 		st, err := state.DecodeSession(old)
 		if err != nil {
 			return nil, err
+		}
+		if lost, _ = s.gate.lost.Load(s.id); lost != nil && lost != reported {
+			st.SkipTurn()
 		}
 		if err := change(&st); err != nil {
 			return nil, err
 		}
 		return st.Encode(), nil
 	})
+	if err == nil && lost != nil {
+		s.gate.lost.CompareAndDelete(s.id, lost)
+	}
 	if err == nil || errors.Is(err, errUnchanged) {
 		return nil
 	}
 	return fmt.Errorf("updating the session's state: %w", err)
 }
 
+func (s *Session) load(ctx context.Context) (st state.Session, err error) {
+	value, err := s.gate.store.Get(ctx, s.key)
+	if err == nil {
+		st, err = state.DecodeSession(value)
+	}
+	if err != nil {
+		return st, fmt.Errorf("reading the session's state: %w", err)
+	}
+	return st, nil
+}
+
 // Message records a message and returns the turn that is then in progress.
 // The person's message starts a new one; any other is only evidence for the
-// reviewer. After an error the last turn may still stand, with its release,
-// so report the message again.
+// reviewer.
+//
+// If the store fails, the last turn's release and grants end all the same: at
+// once for this gate, and for others when it next reaches the store. Report the
+// message again, or the reviewer sees a gap in its place.
 func (s *Session) Message(ctx context.Context, message Message) (Turn, error) {
 	if err := cmp.Or(s.usable(), message.From.validate()); err != nil {
 		return Turn{}, err
@@ -73,8 +101,12 @@ func (s *Session) Message(ctx context.Context, message Message) (Turn, error) {
 	from := cmp.Or(message.From, FromUser)
 	facts := rules.Message{Text: message.Text, Attrs: message.Attrs, Time: s.gate.timeOf(message.Time)}
 	kept := state.Message{From: string(from), Text: message.Text}
+	var digest fingerprint.Digest
+	if from == FromUser {
+		digest = fingerprint.Of(message.Text)
+	}
 	var turn Turn
-	err := s.update(ctx, 0, func(st *state.Session) error {
+	err := s.updateAfter(ctx, 0, digest, func(st *state.Session) error {
 		if from != FromUser {
 			turn = Turn{Number: st.Turn, Released: st.Released}
 			return errUnchanged
@@ -85,6 +117,9 @@ func (s *Session) Message(ctx context.Context, message Message) (Turn, error) {
 		return nil
 	})
 	if err != nil {
+		if from == FromUser {
+			s.noteLost(digest)
+		}
 		s.logFailure(ctx, "message", err)
 		return Turn{}, err
 	}
@@ -93,6 +128,12 @@ func (s *Session) Message(ctx context.Context, message Message) (Turn, error) {
 	err = s.addEvidence(ctx, kept)
 	s.logFailure(ctx, "message", err)
 	return turn, err
+}
+
+func (s *Session) noteLost(message fingerprint.Digest) {
+	if earlier, found := s.gate.lost.LoadOrStore(s.id, message); found && earlier != message {
+		s.gate.lost.Store(s.id, fingerprint.Of()) // several are lost, and no one report makes up for them
+	}
 }
 
 func describeTurn(number int, start rules.TurnStart) Turn {
@@ -105,21 +146,6 @@ func describeTurn(number int, start rules.TurnStart) Turn {
 		}
 	}
 	return turn
-}
-
-func (s *Session) addEvidence(ctx context.Context, message state.Message) error {
-	err := s.gate.store.Update(ctx, evidencePrefix+s.id, s.gate.idle, func(old []byte) ([]byte, error) {
-		evidence, err := state.DecodeEvidence(old)
-		if err != nil {
-			return nil, err
-		}
-		evidence.Add(message)
-		return evidence.Encode(), nil
-	})
-	if err != nil {
-		return fmt.Errorf("keeping the message as evidence: %w", err)
-	}
-	return nil
 }
 
 // Result records that a call has ended, which ends its grant too. It returns
@@ -153,7 +179,7 @@ func (c *check) end(ctx context.Context, succeeded bool) (notice string, err err
 		if r.Grant == state.GrantOpen {
 			r.Grant = state.GrantSpent
 		}
-		r.Ended, r.Notice = true, ""
+		r.Ended, r.Failed, r.Notice = true, !succeeded, ""
 		st.Put(r)
 		return nil
 	})
@@ -178,8 +204,10 @@ func (s *Session) logDecision(ctx context.Context, moment, tool string, d *Decis
 		return
 	}
 	attrs := []any{"session", s.id, "id", d.ID, "tool", tool, "outcome", d.Outcome, "rules", d.Rules}
-	if d.Review != nil {
-		attrs = append(attrs, slog.Group("review", "status", d.Review.Status, "duration", d.Review.Duration, "error", d.Review.Error))
+	if r := d.Review; r != nil {
+		attrs = append(attrs, slog.Group("review", "status", r.Status, "verdict", r.Verdict, "risk", r.Risk,
+			"authorization", r.Authorization, "model", r.Model, "attempts", r.Attempts, "checks", len(r.Checks),
+			"input_tokens", r.InputTokens, "output_tokens", r.OutputTokens, "duration", r.Duration, "error", r.Error))
 	}
 	s.gate.log.Log(ctx, level, moment, attrs...)
 }

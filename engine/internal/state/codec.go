@@ -128,10 +128,12 @@ func (l list) newest(items, size int) list {
 	return nil
 }
 
+const cutMark = "…"
+
 // Clip cuts a text of more than size bytes, and marks the cut.
 func Clip(text string, size int) string {
 	if len(text) <= size {
 		return text
 	}
-	return strings.ToValidUTF8(text[:size], "") + "…"
+	return strings.ToValidUTF8(text[:size], "") + cutMark
 }

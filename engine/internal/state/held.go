@@ -1,6 +1,7 @@
 package state
 
 import (
+	"strings"
 	"time"
 
 	"github.com/celgate/celgate/engine/internal/fingerprint"
@@ -29,6 +30,9 @@ func openList(value []byte) (list, error) {
 	r := open(value)
 	return r.rest, r.err
 }
+
+// IsWhole reports whether the Args of a [Held] are, and stay, uncut.
+func IsWhole(args string) bool { return len(args) <= maxTextSize && !strings.HasSuffix(args, cutMark) }
 
 // AddHeld adds h to a stored value, or nil. It replaces the call of the same AskID.
 func AddHeld(value []byte, h *Held) ([]byte, error) {

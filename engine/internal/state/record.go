@@ -53,10 +53,13 @@ type Record struct {
 	Grant   Grant
 	// Held reports that the call waits for the person, and Approved that they let it go.
 	Held, Approved bool
-	Ended          bool
+	// Failed reports that the call ended with an error.
+	Ended, Failed bool
 	// Reason is kept only for a review's outcome, Notice until the result.
 	Reason, Notice string
-	Counts         map[string]int
+	// Seen is an encoded [Seen], kept while a review's grant is open.
+	Seen   string
+	Counts map[string]int
 }
 
 // Leaves reports whether the call asked to leave the sandbox.
@@ -78,8 +81,12 @@ func (r *Record) encode() []byte {
 	w.bool(r.Held)
 	w.bool(r.Approved)
 	w.bool(r.Ended)
+	w.bool(r.Failed)
 	w.string(Clip(r.Reason, maxTextSize))
 	w.string(Clip(r.Notice, maxTextSize))
+	if r.Grant == GrantOpen {
+		w.string(r.Seen)
+	}
 	for id, count := range r.Counts {
 		w.string(id)
 		w.int(count)
@@ -94,8 +101,11 @@ func decodeRecord(item []byte) Record {
 		rec.Exact = r.digest()
 	}
 	rec.Turn, rec.Outcome, rec.Review, rec.Grant = r.int(), r.int(), Review(r.int()), Grant(r.int())
-	rec.Held, rec.Approved, rec.Ended = r.bool(), r.bool(), r.bool()
+	rec.Held, rec.Approved, rec.Ended, rec.Failed = r.bool(), r.bool(), r.bool(), r.bool()
 	rec.Reason, rec.Notice = r.string(), r.string()
+	if rec.Grant == GrantOpen {
+		rec.Seen = r.string()
+	}
 	for r.more() {
 		if rec.Counts == nil {
 			rec.Counts = map[string]int{}
@@ -143,12 +153,13 @@ func (s *Session) newest(matches func(item []byte) bool) (Record, bool) {
 }
 
 // Put replaces the record of that number, or else adds it as the newest, at
-// the cost of the oldest. Call it at most once, and only Encode after it.
+// the cost of the oldest. Call it at most once, and only Remember and Encode after it.
 func (s *Session) Put(r *Record) {
 	if r.Number == 0 {
 		s.Calls++
 		r.Number = s.Calls
 	} else {
+		s.updateRecent(r)
 		for start, item := range s.records.all {
 			if numberOf(item) == r.Number {
 				s.put = r.encode()

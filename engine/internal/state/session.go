@@ -29,6 +29,7 @@ type Session struct {
 
 	verdicts []byte
 	counters []counter
+	recent   list
 	records  list
 	// put is an encoded record that comes between records and following.
 	put       []byte
@@ -50,7 +51,7 @@ func DecodeSession(value []byte) (Session, error) {
 	r := open(value)
 	s := Session{
 		Turn: r.int(), Released: r.bool(), Calls: r.int(), Tripped: r.bool(),
-		Barred: r.bytes(), Approved: r.bytes(), Granted: r.bytes(), verdicts: r.bytes(),
+		Barred: r.bytes(), Approved: r.bytes(), Granted: r.bytes(), verdicts: r.bytes(), recent: r.bytes(),
 	}
 	for n := r.int(); n > 0 && r.err == nil; n-- {
 		s.counters = append(s.counters, counter{id: r.string(), perTurn: r.bool(), count: r.int(), window: r.bytes()})
@@ -61,7 +62,8 @@ func DecodeSession(value []byte) (Session, error) {
 
 // Encode returns the value to store.
 func (s *Session) Encode() []byte {
-	size := 64 + len(s.Barred) + len(s.Approved) + len(s.Granted) + len(s.verdicts) + len(s.records) + len(s.put) + len(s.following)
+	size := 64 + len(s.Barred) + len(s.Approved) + len(s.Granted) + len(s.verdicts) +
+		len(s.recent) + len(s.records) + len(s.put) + len(s.following)
 	for _, c := range s.counters {
 		size += 16 + len(c.id) + len(c.window)
 	}
@@ -74,6 +76,7 @@ func (s *Session) Encode() []byte {
 	w.bytes(s.Approved)
 	w.bytes(s.Granted)
 	w.bytes(s.verdicts)
+	w.bytes(s.recent)
 	w.int(len(s.counters))
 	for _, c := range s.counters {
 		w.string(c.id)
@@ -92,11 +95,18 @@ func (s *Session) Encode() []byte {
 // StartTurn begins the next turn. Per-turn counters start again unless keep
 // names them, and only the records that concern the person stay.
 func (s *Session) StartTurn(released bool, keep []string) {
-	s.Turn++
+	s.SkipTurn()
 	s.Released, s.Tripped, s.Barred, s.verdicts = released, false, nil, nil
 	s.counters = slices.DeleteFunc(s.counters, func(c counter) bool {
 		return c.perTurn && !slices.Contains(keep, c.id)
 	})
+}
+
+// SkipTurn begins a turn whose message was lost. It ends the release and the
+// grants of reviews, and leaves all that restrains: counts and the breaker.
+func (s *Session) SkipTurn() {
+	s.Turn++
+	s.Released = false
 	var kept writer
 	for _, item := range s.records.all {
 		if r := decodeRecord(item); !r.Ended && (r.Held || r.Approved && r.Grant == GrantOpen) {

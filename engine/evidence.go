@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/celgate/celgate/engine/internal/redact"
+	"github.com/celgate/celgate/engine/internal/state"
+	"github.com/celgate/celgate/llm"
+)
+
+// The sizes past which a recent call is shown without an argument, or without any.
+const (
+	maxRecentArg  = 400
+	maxRecentArgs = 600
+)
+
+// addEvidence keeps a message for the reviewer, without its secrets.
+func (s *Session) addEvidence(ctx context.Context, message state.Message) error {
+	if state.Fits(message.From, message.Text) { // any other is not kept
+		message.Text = redact.Text(message.Text)
+	}
+	err := s.gate.store.Update(ctx, evidencePrefix+s.id, s.gate.idle, func(old []byte) ([]byte, error) {
+		evidence, err := state.DecodeEvidence(old)
+		if err != nil {
+			return nil, err
+		}
+		evidence.Add(message)
+		return evidence.Encode(), nil
+	})
+	if err != nil {
+		return fmt.Errorf("keeping the message as evidence: %w", err)
+	}
+	return nil
+}
+
+// addAnswer keeps the person's answer about a call. Nothing else makes evidence
+// of that role, so no verdict or message can pass for one.
+func (s *Session) addAnswer(ctx context.Context, held *state.Held, approved bool) {
+	answer := struct {
+		Answer     string          `json:"answer"`
+		Tool       string          `json:"tool"`
+		Args       json.RawMessage `json:"args"`
+		Cwd        string          `json:"cwd,omitempty"`
+		EscalateTo string          `json:"escalate_to,omitempty"`
+	}{"refused", held.Tool, json.RawMessage(held.Args), held.Cwd, held.EscalateTo}
+	from := state.FromRefusal
+	if approved {
+		from, answer.Answer = state.FromApproval, "approved, for one run of this exact call"
+	}
+	if !state.IsWhole(held.Args) {
+		answer.Args = json.RawMessage(`"[too long to keep]"`)
+	}
+	text, err := encodeJSON(answer)
+	if err == nil {
+		err = s.addEvidence(ctx, state.Message{From: from, Text: text})
+	}
+	s.logFailure(ctx, "answer", err)
+}
+
+func encodeJSON(value any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return strings.TrimSpace(text.String()), err
+}
+
+// summarize gives a call's arguments as later reviews see them. Each is whole or left out.
+func summarize(args map[string]any) string {
+	short := make(map[string]any, len(args))
+	for name, value := range args {
+		text, isText := value.(string)
+		if !isText {
+			text, _ = encodeJSON(value) // the arguments are plain JSON by now
+		}
+		switch {
+		case name == argDescription, name == argJustification: // the agent's own pleading
+		case len(text) > maxRecentArg:
+			short[name] = state.LeftOut(text)
+		default:
+			short[name] = value
+		}
+	}
+	summary, _ := encodeJSON(redact.Args(short))
+	if len(summary) > maxRecentArgs {
+		return state.LeftOut(summary)
+	}
+	return summary
+}
+
+// request gathers what is known of the call and its session. It holds no secret that redact knows.
+func (c *check) request(ctx context.Context, st *state.Session) (llm.Request, error) {
+	value, err := c.session.gate.store.Get(ctx, evidencePrefix+c.session.id)
+	if err != nil {
+		return llm.Request{}, err
+	}
+	evidence, err := state.DecodeEvidence(value)
+	if err != nil {
+		return llm.Request{}, err
+	}
+	gapAtEnd := evidence.EndsInGap(st.Turn)
+	request := llm.Request{Call: c.pendingCall(), Calls: c.recentCalls(st), GapAtEnd: gapAtEnd, Incomplete: gapAtEnd}
+	for _, m := range evidence.Messages {
+		request.Messages = append(request.Messages, llm.Message{Role: roleOf(m.From), Text: m.Text, AfterGap: m.AfterGap})
+		request.Incomplete = request.Incomplete || m.AfterGap
+	}
+	for _, trigger := range c.triggers {
+		request.Rules = append(request.Rules, llm.Rule{ID: trigger.ID, Guidance: trigger.Message})
+	}
+	if !isOpenAI(&c.policy.settings) { // the host's model need not be one of OpenAI's
+		request.Model = c.call.Model
+	}
+	return request, nil
+}
+
+func (c *check) pendingCall() llm.Call {
+	f := &c.facts
+	call := llm.Call{
+		Tool: redact.Text(f.Tool), Args: redact.Args(f.Args), Cwd: redact.Text(f.Cwd), Sandbox: f.Sandbox,
+		EscalateTo: redact.Text(f.EscalateTo), Justification: redact.Text(f.Justification),
+	}
+	for _, command := range c.eval.Explain().Commands {
+		call.Commands = append(call.Commands, redact.Text(command.Text))
+	}
+	return call
+}
+
+func roleOf(from string) string {
+	switch Sender(from) {
+	case FromUser:
+		return llm.RoleUser
+	case state.FromApproval, state.FromRefusal:
+		return llm.RoleAnswer
+	case FromAgent:
+		return llm.RoleParent
+	case FromAssistant:
+		return llm.RoleAssistant
+	case FromProject:
+		return llm.RoleProject
+	case FromCheckpoint:
+		return llm.RoleCheckpoint
+	case FromSystem:
+		return llm.RoleSystem
+	default:
+		return llm.RoleTool
+	}
+}
+
+func (c *check) recentCalls(st *state.Session) []llm.PastCall {
+	var calls []llm.PastCall
+	for _, recent := range st.Recent() {
+		if recent.Number == c.record.Number || recent.Undecided {
+			continue
+		}
+		call := llm.PastCall{Tool: recent.Tool, Summary: recent.Summary, Outcome: Outcome(recent.Outcome).String()}
+		switch {
+		case recent.Failed:
+			call.Ended = "failed"
+		case recent.Ended:
+			call.Ended = "succeeded"
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
