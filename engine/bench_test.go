@@ -41,6 +41,25 @@ func BenchmarkCheck(b *testing.B) {
 	}
 }
 
+// BenchmarkReviewerOn reports what a call that needs no review costs with the
+// reviewer on, which remembers it as evidence, as a ratio to its cost with it off.
+func BenchmarkReviewerOn(b *testing.B) {
+	agents := []*agent{newAgent(b, ""), newAgent(b, enforcing)}
+	var spent [2]time.Duration
+	for b.Loop() {
+		for i, a := range agents {
+			start := time.Now()
+			for _, command := range everyday {
+				if _, err := a.session.Check(context.Background(), confined("", command)); err != nil {
+					b.Fatal(err)
+				}
+			}
+			spent[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(float64(spent[1])/float64(spent[0]), "on/off")
+}
+
 // BenchmarkSeparateSessions shows how throughput scales: run it with -cpu 1,2.
 func BenchmarkSeparateSessions(b *testing.B) {
 	gate := newAgent(b, "").gate

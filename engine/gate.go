@@ -5,7 +5,7 @@
 // report a call's moments yourself: [Session.Check] before it runs,
 // [Session.Approval] when the host is about to prompt, [Session.Result] after.
 //
-// All state is in the store, so gates that share one act as one.
+// State is in the store, so gates that share one act as one.
 package engine
 
 import (

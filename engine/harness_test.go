@@ -3,6 +3,7 @@ package engine_test
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/celgate/celgate/engine"
@@ -18,13 +19,21 @@ type agent struct {
 	session *engine.Session
 }
 
+// policies holds each policy that has been loaded, by its text.
+var policies sync.Map
+
 // policy is the default pack with yaml on top.
 func policy(t testing.TB, yaml string) *rules.Policy {
 	t.Helper()
+	loaded, _ := policies.Load(yaml)
+	if p, ok := loaded.(*rules.Policy); ok {
+		return p
+	}
 	p, err := rules.Parse("test.yaml", []byte("version: 1\n"+yaml))
 	if err != nil {
 		t.Fatal(err)
 	}
+	policies.Store(yaml, p)
 	return p
 }
 
@@ -41,10 +50,18 @@ func newAgent(t testing.TB, yaml string, options ...engine.Option) *agent {
 // newReviewed has a scripted reviewer. yaml goes on in the review section.
 func newReviewed(t testing.TB, yaml string, replies ...llmtest.Reply) (*agent, *llmtest.Server) {
 	t.Helper()
-	server := llmtest.NewServer(replies...)
-	t.Cleanup(server.Close)
+	server := scripted(t, replies...)
 	return newAgent(t, reviewAt(server, "enforce")+yaml), server
 }
+
+func scripted(t testing.TB, replies ...llmtest.Reply) *llmtest.Server {
+	server := llmtest.NewServer(replies...)
+	t.Cleanup(server.Close)
+	return server
+}
+
+// enforcing starts the review section of a test that brings its own reviewer.
+const enforcing = "review:\n  mode: enforce\n  model: m\n"
 
 func reviewAt(server *llmtest.Server, mode string) string {
 	return fmt.Sprintf("review:\n  mode: %q\n  base_url: %s\n  model: m\n", mode, server.URL)
@@ -53,6 +70,16 @@ func reviewAt(server *llmtest.Server, mode string) string {
 func verdict(outcome, risk, authorization string) llmtest.Reply {
 	return llmtest.Verdict(llm.Verdict{Outcome: outcome, Risk: risk, Authorization: authorization, Reason: "as scripted"})
 }
+
+func verdictBecause(outcome, reason string) llmtest.Reply {
+	return llmtest.Verdict(llm.Verdict{Outcome: outcome, Risk: "high", Authorization: "low", Reason: reason})
+}
+
+// The answers of a test's own reviewer.
+var (
+	allowed = llm.Review{Verdict: llm.Verdict{Outcome: "allow", Risk: "low", Authorization: "high"}}
+	denied  = llm.Review{Verdict: llm.Verdict{Outcome: "deny", Risk: "high", Authorization: "low"}}
+)
 
 var (
 	allow    = verdict("allow", "low", "high")

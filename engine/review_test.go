@@ -2,7 +2,9 @@ package engine_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -49,7 +51,9 @@ func TestVerdicts(t *testing.T) {
 				atPrompt = engine.Pass
 			}
 			a.approval(leaving("1", "npm publish"), atPrompt)
-			equal(t, "requests", len(server.Requests()), 1)
+			if tt.reply.Wait == nil { // a short budget may end before the request arrives
+				equal(t, "requests", len(server.Requests()), 1)
+			}
 		})
 	}
 }
@@ -126,10 +130,10 @@ func (f reviewerFunc) Review(ctx context.Context, r llm.Request) (llm.Review, er
 
 // allowingAfter has a reviewer that calls during, then allows.
 func allowingAfter(t *testing.T, during func(*agent, llm.Request)) (a *agent) {
-	a = newAgent(t, "review: {mode: enforce, model: m}", engine.WithReviewer(reviewerFunc(
+	a = newAgent(t, enforcing, engine.WithReviewer(reviewerFunc(
 		func(_ context.Context, request llm.Request) (llm.Review, error) {
 			during(a, request)
-			return llm.Review{Verdict: llm.Verdict{Outcome: "allow", Risk: "low", Authorization: "high"}}, nil
+			return allowed, nil
 		})))
 	return a
 }
@@ -170,4 +174,66 @@ func TestCancelEndsAReview(t *testing.T) {
 	d, _ := a.session.Check(ctx, leaving("1", "npm publish"))
 	equal(t, "outcome", d.Outcome, engine.Deny)
 	contains(t, d.Reason, "cancelled")
+}
+func TestTimeoutFailureAndDenialReadDifferently(t *testing.T) {
+	marks := []string{"time ran out", "unavailable", "too large", "another way"}
+	for i, tt := range []struct {
+		yaml, command string
+		reply         llmtest.Reply
+	}{
+		{"  timeout: 20ms\n  attempt_timeout: 20ms", "npm ci", llmtest.Silence()},
+		{"", "npm ci", llmtest.Failure(401, "no")},
+		{"  evidence_bytes: 8192", "npm ci " + strings.Repeat("x", 9000), allow},
+		{"", "npm ci", deny},
+	} {
+		a, _ := newReviewed(t, tt.yaml, tt.reply)
+		reason := a.check(leaving("", tt.command), engine.Deny).Reason
+		for j, mark := range marks {
+			equal(t, fmt.Sprintf("%q in %q", mark, reason), strings.Contains(reason, mark), i == j)
+		}
+	}
+}
+
+func TestOutageNeitherTripsTheBreakerNorTouchesOtherCalls(t *testing.T) {
+	a, server := newReviewed(t, "  retry_delay: 0s") // every reply is a 500
+	for range 4 {
+		equal(t, "attempts", a.check(leaving("", "npm ci"), engine.Deny).Review.Attempts, 3)
+		equal(t, "review", a.check(confined("", "touch x"), engine.Pass).Review, nil)
+	}
+	server.Add(verdict("ask", "high", "low"), verdict("ask", "high", "low"), verdict("ask", "high", "low"), allow)
+	for range 3 {
+		a.check(leaving("", "npm ci"), engine.Ask)
+	}
+	a.check(leaving("", "npm ci"), engine.Allow)
+}
+
+func TestCriticalDenialIsNotRolledAgain(t *testing.T) {
+	a, server := newReviewed(t, "  on_deny: ask", critical, allow)
+	a.check(leaving("1", "make wipe"), engine.Deny)
+	contains(t, a.check(leaving("2", "make wipe"), engine.Deny).Reason, "critical or prohibited", "another way")
+	equal(t, "requests", len(server.Requests()), 1)
+	a.say("I have changed the makefile")
+	a.check(leaving("3", "make wipe"), engine.Allow)
+}
+
+func TestPersonApprovesTheDeniedCallOnce(t *testing.T) {
+	a, server := newReviewed(t, "", deny, deny, deny)
+	a.approve(a.check(leaving("1", "npm publish"), engine.Deny).AskID)
+	a.check(leaving("2", "npm publish --force"), engine.Deny)
+	a.say("approved")
+	equal(t, "review", a.check(leaving("3", "npm publish"), engine.Allow).Review, nil)
+	a.check(leaving("4", "npm publish"), engine.Deny)
+	equal(t, "requests", len(server.Requests()), 3)
+}
+
+func TestWhatAReviewRecords(t *testing.T) {
+	a, _ := newReviewed(t, "  retry_delay: 20ms", llmtest.Failure(503, "busy"), looking("stat", "x"), verdict("allow", "medium", "low"))
+	review := a.check(leavingIn(t.TempDir(), "1", "rm x"), engine.Deny).Review
+	equal(t, "the duration covers the pause", review.Duration >= review.Queued+20*time.Millisecond, true)
+	review.Queued, review.Duration = 0, 0
+	text, err := json.Marshal(review)
+	a.must(err)
+	equal(t, "record", string(text), `{"status":"denied","verdict":"allow","risk":"medium","authorization":"low",`+
+		`"reason":"as scripted","model":"m","attempts":2,"checks":[{"tool":"stat","path":"x","bytes":14}],`+
+		`"input_tokens":1800,"cached_tokens":1400,"output_tokens":80}`)
 }

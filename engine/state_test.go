@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -101,4 +102,57 @@ func TestIdleSessionIsForgottenAfterItsWindows(t *testing.T) {
 		time.Sleep(61 * time.Minute)
 		equal(t, "total", a.check(writeBy("u", ""), engine.Pass).Counts["total"], 1)
 	})
+}
+
+// flaky is a store that can be out of reach for a while.
+type flaky struct {
+	store.Store
+	down atomic.Bool
+}
+
+func (s *flaky) Update(ctx context.Context, key string, ttl time.Duration, change func([]byte) ([]byte, error)) error {
+	if s.down.Load() {
+		return errors.New("out of reach")
+	}
+	return s.Store.Update(ctx, key, ttl, change)
+}
+
+// lose reports a message of the person while the store is out of reach.
+func (s *flaky) lose(a *agent, text string) {
+	s.down.Store(true)
+	defer s.down.Store(false)
+	_, err := a.session.Message(a.Context(), engine.Message{Text: text})
+	contains(a, fmt.Sprint(err), "out of reach")
+}
+
+func TestLostMessageEndsTheReleaseAndGrants(t *testing.T) {
+	memory := store.NewMemory()
+	shaky := &flaky{Store: memory}
+	w, other := newWitness(t, "", engine.WithStore(shaky)), newAgent(t, "", engine.WithStore(memory))
+	w.say("confirm")
+	equal(t, "count when released", w.check(write(""), engine.Pass).Counts["writes"], 0)
+	w.check(leaving("1", "npm ci"), engine.Allow)
+
+	shaky.lose(w.agent, "stop")
+	w.approval(engine.Call{ID: "1"}, engine.Pass)
+	equal(t, "count", w.check(write(""), engine.Pass).Counts["writes"], 1)
+	equal(t, "count at another gate", other.check(write(""), engine.Pass).Counts["writes"], 2)
+	equal(t, "evidence", w.messages(), "confirm _")
+
+	shaky.lose(w.agent, "confirm")
+	equal(t, "count after a lost release", w.check(write(""), engine.Pass).Counts["writes"], 3)
+	equal(t, "released", w.say("confirm").Released, true)
+	equal(t, "count when released again", w.check(write(""), engine.Pass).Counts["writes"], 0)
+}
+
+func TestLostMessageThatIsReportedAgainLeavesNoGap(t *testing.T) {
+	shaky := &flaky{Store: store.NewMemory()}
+	w := newWitness(t, "", engine.WithStore(shaky))
+	shaky.lose(w.agent, "a")
+	equal(t, "turn", w.say("a").Number, 1)
+	equal(t, "evidence", w.messages(), "a")
+	shaky.lose(w.agent, "b")
+	shaky.lose(w.agent, "c")
+	w.say("c")
+	equal(t, "evidence", w.messages(), "a _ c")
 }
