@@ -94,7 +94,7 @@ func (p prober) report(ctx context.Context, probe Probe) Report {
 		err = errors.New("no answer in time")
 	}
 	if err != nil {
-		text = "unavailable: " + err.Error()
+		text = err.Error()
 	}
 	if text = strings.ToValidUTF8(text, "?"); len(text) > maxReportBytes {
 		text = cut(text, maxReportBytes, "[truncated]")

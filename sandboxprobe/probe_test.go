@@ -25,7 +25,7 @@ func ask(t *testing.T, sandbox confine.Sandbox, kind, target string) Report {
 
 func expect(t *testing.T, got Report, want string) {
 	t.Helper()
-	if got.Text != want || got.Unavailable != strings.HasPrefix(want, "unavailable: ") {
+	if text, unavailable := strings.CutPrefix(want, "unavailable: "); got.Text != text || got.Unavailable != unavailable {
 		t.Errorf("got %+v\nwant %s", got, want)
 	}
 }
