@@ -195,7 +195,7 @@ func TestTimeoutFailureAndDenialReadDifferently(t *testing.T) {
 }
 
 func TestOutageNeitherTripsTheBreakerNorTouchesOtherCalls(t *testing.T) {
-	a, server := newReviewed(t, "  retry_delay: 0s") // every reply is a 500
+	a, server := newReviewed(t, "  retry_delay: 1ms") // every reply is a 500
 	for range 4 {
 		equal(t, "attempts", a.check(leaving("", "npm ci"), engine.Deny).Review.Attempts, 3)
 		equal(t, "review", a.check(confined("", "touch x"), engine.Pass).Review, nil)
