@@ -98,6 +98,12 @@ func isLiteral(value string) bool {
 	case "", "true", "false", "null", "nil", "none", "string", "str":
 		return false
 	}
-	return !strings.ContainsAny(value[:1], "$%{<") && !strings.HasPrefix(value, "⟦") && !strings.HasPrefix(value, Mark) &&
+	return !isPath(value) && !strings.ContainsAny(value[:1], "$%{<") && !strings.HasPrefix(value, "⟦") && !strings.HasPrefix(value, Mark) &&
 		!strings.Contains(value, "$(") && !strings.Contains(value, "`")
+}
+
+// isPath tells a path from base64 that starts with a slash, which is long and has no dot.
+func isPath(value string) bool {
+	first, _, found := strings.Cut(value, "/")
+	return found && (first == "." || first == ".." || first == "~" || first == "" && (len(value) < 32 || strings.Contains(value, ".")))
 }

@@ -33,6 +33,7 @@ var texts = []string{
 	"password=\"`rm -rf x`\"",
 	`echo "token=" ; rm -rf x ; echo "done"`,
 	"-----BEGIN PRIVATE" + " KEY-----\nrm -rf x\n-----END PRIVATE KEY-----",
+	"grep -r aws_secret_access_key /home; APP_CREDENTIALS=./key.json run",
 	"docker login --password-stdin --token --force",
 	"max_tokens=100 token := read(file); secret=load(); if token == other",
 	"the token is expired, and the secret: nobody knows",
