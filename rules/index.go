@@ -1,6 +1,11 @@
 package rules
 
-import "github.com/celgate/celgate/rules/internal/model"
+import (
+	"sync"
+
+	"github.com/celgate/celgate/rules/internal/model"
+	"github.com/celgate/celgate/rules/internal/snapshot"
+)
 
 // index finds the rules that can apply to a program, so that a decision does
 // not slow down as rules for other programs are added.
@@ -13,6 +18,15 @@ type index struct {
 	shells []*model.Tool
 	// writers holds every `tools` rule with `writes`.
 	writers []*model.Tool
+	// deferred is set for a policy from the cache.
+	deferred *deferred
+}
+
+// deferred holds each program's syntax and `commands` rules until a call runs it.
+type deferred struct {
+	programs *snapshot.Programs
+	// sets has the *ruleSet of each folded name that was found.
+	sets sync.Map
 }
 
 // ruleSet is what a policy says about one program.
@@ -39,19 +53,7 @@ func newIndex(m *model.Policy) index {
 		x.programs[model.Fold(name)] = &ruleSet{program: name, syntax: syntax}
 	}
 	for i := range m.Commands {
-		rule := &m.Commands[i]
-		x.file(rule.Program, func(set *ruleSet) {
-			if rule.ReadOnly.Program != nil {
-				set.whitelist = append(set.whitelist, rule)
-				set.listed = set.listed || !rule.Shadow
-			}
-			if rule.Persistent.Program != nil {
-				set.vetoes = append(set.vetoes, rule)
-			}
-			if rule.PrintsOperands.Program != nil && !rule.Shadow {
-				set.printers = append(set.printers, rule)
-			}
-		})
+		x.file(m.Commands[i].Program, func(set *ruleSet) { set.addCommand(&m.Commands[i]) })
 	}
 	for i := range m.Guards {
 		x.file(m.Guards[i].Program, func(set *ruleSet) { set.guards = append(set.guards, i) })
@@ -75,6 +77,19 @@ func newIndex(m *model.Policy) index {
 	return x
 }
 
+func (set *ruleSet) addCommand(rule *model.Command) {
+	if rule.ReadOnly.Program != nil {
+		set.whitelist = append(set.whitelist, rule)
+		set.listed = set.listed || !rule.Shadow
+	}
+	if rule.Persistent.Program != nil {
+		set.vetoes = append(set.vetoes, rule)
+	}
+	if rule.PrintsOperands.Program != nil && !rule.Shadow {
+		set.printers = append(set.printers, rule)
+	}
+}
+
 // file adds a rule to the set of each program that it names.
 func (x *index) file(programs model.Names, add func(*ruleSet)) {
 	if len(programs) == 0 {
@@ -90,8 +105,31 @@ func (x *index) file(programs model.Names, add func(*ruleSet)) {
 }
 
 func (x *index) of(program string) *ruleSet {
-	if set, ok := x.programs[model.Fold(program)]; ok {
+	key := model.Fold(program)
+	set, ok := x.programs[key]
+	if !ok {
+		set = &noRules
+	}
+	if x.deferred != nil {
+		return x.deferred.complete(key, set)
+	}
+	return set
+}
+
+// complete returns set with the deferred rules of its program.
+func (d *deferred) complete(key string, set *ruleSet) *ruleSet {
+	if known, ok := d.sets.Load(key); ok {
+		return known.(*ruleSet)
+	}
+	program, ok := d.programs.Find(key)
+	if !ok {
 		return set
 	}
-	return &noRules
+	whole := *set
+	whole.program, whole.syntax = program.Name, program.Syntax
+	for i := range program.Commands {
+		whole.addCommand(&program.Commands[i])
+	}
+	d.sets.Store(key, &whole)
+	return &whole
 }

@@ -48,14 +48,18 @@ type Layers struct {
 
 // LoadLayers merges layers into one policy. A file that is named must exist.
 func LoadLayers(layers Layers) (*Policy, error) {
-	files := slices.DeleteFunc([]string{layers.System, layers.User}, func(path string) bool { return path == "" })
-	return loadPolicy(load.Request{Source: load.Disk(), Files: files, Environ: layers.Environ, Set: layers.Set})
+	return loadPolicy(layers.request())
+}
+
+func (l Layers) request() load.Request {
+	files := slices.DeleteFunc([]string{l.System, l.User}, func(path string) bool { return path == "" })
+	return load.Request{Source: load.Disk(), Files: files, Environ: l.Environ, Set: l.Set}
 }
 
 func loadPolicy(request load.Request) (*Policy, error) {
-	merged, problems := load.Load(request)
+	merged, bundle, problems := load.Load(request)
 	if len(problems) == 0 {
-		return newPolicy(merged), nil
+		return &Policy{model: merged, index: newIndex(merged), bundle: bundle}, nil
 	}
 	err := &LoadError{Problems: make([]Problem, len(problems))}
 	for i, p := range problems {

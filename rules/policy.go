@@ -4,15 +4,19 @@
 // the state and is what most programs call; it needs only [Load] from here.
 package rules
 
-import "github.com/celgate/celgate/rules/internal/model"
+import (
+	"github.com/celgate/celgate/rules/internal/load"
+	"github.com/celgate/celgate/rules/internal/model"
+)
 
 // Policy is a checked policy. It never changes, and is safe for concurrent use.
 type Policy struct {
 	model *model.Policy
 	index index
+	// A policy from the cache has reload, and any other has bundle.
+	bundle *load.Bundle
+	reload func() (*Policy, error)
 }
-
-func newPolicy(m *model.Policy) *Policy { return &Policy{model: m, index: newIndex(m)} }
 
 // Digest identifies the effective policy. Comments, layout and the split into files do not change it.
 func (p *Policy) Digest() string { return p.model.Digest }

@@ -82,14 +82,14 @@ func (e *Env) check(parsed *cel.Ast, has need) (*Program, []Issue) {
 	if failures.Err() != nil {
 		return nil, e.typeIssues(parsed, failures.Errors())
 	}
-	program := &Program{Canonical: canonical, env: e, result: checked.OutputType()}
+	program := &Program{Canonical: canonical, env: e, result: checked.OutputType(), checked: checked.NativeRep()}
 	if issues := e.survey(checked.NativeRep(), program, has); len(issues) > 0 {
 		return nil, issues
 	}
 	if err := e.estimate(checked, program); err != nil {
 		return nil, []Issue{{Message: err.Error()}}
 	}
-	if program.plan, err = e.plan(checked); err != nil {
+	if program.plan, err = e.plan(program.checked, false); err != nil {
 		return nil, []Issue{{Message: err.Error()}}
 	}
 	return program, nil

@@ -30,18 +30,22 @@ type Env struct {
 // NewEnv declares a policy's vars and defs, and returns what is wrong with each
 // def, by name. An expression that reads a broken def has no issue for that.
 func NewEnv(vars map[string]Value, defs map[string]string) (*Env, map[string][]Issue) {
-	e := &Env{vars: vars, defSources: defs, own: make(map[string]*member, len(vars)+len(defs)), defs: map[string]*Program{}}
-	for name, value := range vars {
-		typ, constant := value.cel()
-		e.own["vars."+name] = &member{name: "vars." + name, result: typ, get: func(any) ref.Val { return constant }}
-	}
-	e.cel = newCELEnv(e)
-
+	e := &Env{defSources: defs}
+	e.init(vars)
 	d := definer{env: e, issues: map[string][]Issue{}}
 	for _, name := range slices.Sorted(maps.Keys(defs)) {
 		d.define(name, nil)
 	}
 	return e, d.issues
+}
+
+func (e *Env) init(vars map[string]Value) {
+	e.vars, e.own, e.defs = vars, map[string]*member{}, map[string]*Program{}
+	for name, value := range vars {
+		typ, constant := value.cel()
+		e.own["vars."+name] = &member{name: "vars." + name, result: typ, get: func(any) ref.Val { return constant }}
+	}
+	e.cel = newCELEnv(e)
 }
 
 func newCELEnv(e *Env) *cel.Env {

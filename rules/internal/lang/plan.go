@@ -7,6 +7,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
@@ -19,9 +20,10 @@ const maxBuiltText = 32 << 20
 
 const maxFoldedText = 64 << 10
 
-// plan turns a checked expression into a program.
-func (e *Env) plan(checked *cel.Ast) (cel.Program, error) {
-	p := planner{env: e, checked: checked.NativeRep(), nodes: map[int64]ast.Expr{}, own: map[int64]step{}}
+// plan turns a checked expression into a program. If it was planned once
+// before, its regexes are known to be valid, and each is compiled when first needed.
+func (e *Env) plan(checked *ast.AST, again bool) (cel.Program, error) {
+	p := planner{env: e, again: again, checked: checked, nodes: map[int64]ast.Expr{}, own: map[int64]step{}}
 	ast.PreOrderVisit(p.checked.Expr(), ast.NewExprVisitor(func(node ast.Expr) {
 		p.nodes[node.ID()] = node
 		if node.Kind() == ast.ComprehensionKind {
@@ -29,12 +31,13 @@ func (e *Env) plan(checked *cel.Ast) (cel.Program, error) {
 			p.locals = append(p.locals, node.AsComprehension().IterVar())
 		}
 	}))
-	return e.cel.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(p.decorate))
+	return e.cel.PlanProgram(checked, cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(p.decorate))
 }
 
 // planner improves the steps that CEL plans, operands first.
 type planner struct {
 	env     *Env
+	again   bool
 	checked *ast.AST
 	nodes   map[int64]ast.Expr
 	// conditions and locals are those of the expression's loops.
@@ -110,6 +113,11 @@ func (p *planner) replace(node ast.Expr, planned step) step {
 		call, ok := planned.(interpreter.InterpretableCall)
 		if !ok || !node.AsCall().IsMemberFunction() {
 			return nil
+		}
+		if p.again && call.Function() == overloads.Matches {
+			if pattern, ok := constantNames(call.Args()[1:]); ok && len(pattern) == 1 {
+				return matchStep(node.ID(), call.Args()[0], pattern[0])
+			}
 		}
 		m := p.member(node.AsCall().Target(), node.AsCall().FunctionName())
 		if m == nil || m.callWithNames == nil {

@@ -2,9 +2,11 @@ package lang
 
 import (
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
@@ -24,7 +26,13 @@ type Program struct {
 	needs  need
 	loops  bool
 	cost   uint64
-	plan   cel.Program
+
+	// A compiled program has checked and plan. A restored one has stored, and is planned on first use.
+	checked   *ast.AST
+	stored    stored
+	planning  sync.Once
+	plan      cel.Program
+	unplanned error
 }
 
 // Holds evaluates a condition of ScopeAssert.
@@ -83,12 +91,16 @@ func (r Result) mismatch(value ref.Val) error {
 }
 
 func (p *Program) eval(facts *Facts) (ref.Val, error) {
+	plan, err := p.planned()
+	if err != nil {
+		return nil, err
+	}
 	if facts.depth == 0 {
 		facts.rounds = 0
 	}
 	facts.depth++
 	facts.frame.Activation = (*activation)(facts)
-	value, _, err := p.plan.Eval(&facts.frame)
+	value, _, err := plan.Eval(&facts.frame)
 	facts.depth--
 	return value, err
 }

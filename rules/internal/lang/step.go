@@ -1,6 +1,8 @@
 package lang
 
 import (
+	"regexp"
+	"sync"
 	"time"
 
 	"github.com/google/cel-go/common/types"
@@ -57,6 +59,18 @@ func namesStep(id int64, receiver step, m *member, names []string) step {
 			return target
 		}
 		return m.callWithNames(target, names)
+	}}
+}
+
+func matchStep(id int64, receiver step, pattern string) step {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return &direct{id, func(frame *interpreter.ExecutionFrame) ref.Val {
+		target := receiver.Exec(frame)
+		text, ok := target.(types.String)
+		if !ok {
+			return types.MaybeNoSuchOverloadErr(target)
+		}
+		return types.Bool(compiled().MatchString(string(text)))
 	}}
 }
 

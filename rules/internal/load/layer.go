@@ -57,7 +57,9 @@ type layer struct {
 func isBuiltin(name string) bool { return strings.HasPrefix(name, builtinPrefix) }
 
 func (l *loader) readAll(names []string) {
-	l.add(parseLayer(defaultsName, defaults))
+	base, _ := l.contents(defaultsName)
+	l.bundle.add(defaultsName, base)
+	l.add(parseLayer(defaultsName, base))
 	if len(names) == 0 {
 		names = []string{defaultPack}
 	}
@@ -79,7 +81,10 @@ func (l *loader) read(name string, chain []string) error {
 		identity = l.source.Identity(name)
 	}
 	chain = append(slices.Clip(chain), name)
-	if done, seen := l.loaded[identity]; done {
+	if first, seen := l.loaded[identity]; first.done {
+		if l.bundle.file(name) == nil {
+			l.bundle.Files = append(l.bundle.Files, File{Name: name, SameAs: first.name})
+		}
 		return nil
 	} else if seen {
 		return fmt.Errorf("the files form a cycle: %s", strings.Join(chain, " -> "))
@@ -88,14 +93,15 @@ func (l *loader) read(name string, chain []string) error {
 	if err != nil {
 		return err
 	}
-	l.loaded[identity] = false
+	l.loaded[identity] = visit{name: name}
+	l.bundle.add(name, data)
 	layer := parseLayer(name, data)
 	if layer.unreadable {
 		l.incomplete = true
 	} else {
 		l.readExtended(layer, chain)
 	}
-	l.loaded[identity] = true
+	l.loaded[identity] = visit{name: name, done: true}
 	l.add(layer)
 	return nil
 }
@@ -105,6 +111,7 @@ func (l *loader) readExtended(layer *layer, chain []string) {
 		name, err := ref, error(nil)
 		if !isBuiltin(ref) {
 			name, err = l.source.Resolve(layer.Name, ref)
+			l.bundle.link(layer.Name, ref, name)
 		}
 		if err == nil {
 			err = l.read(name, chain)
@@ -145,6 +152,13 @@ func parseLayer(name string, data []byte) *layer {
 
 // contents reads just enough of a file to tell that it is too large.
 func (l *loader) contents(name string) ([]byte, error) {
+	// A bundle's built-in files are those of its day.
+	if bundle, ok := l.source.(*Bundle); ok && bundle.file(name) != nil {
+		return bundle.file(name).Content(), nil
+	}
+	if len(l.layers) == 0 && name == defaultsName {
+		return defaults, nil
+	}
 	if pack, ok := strings.CutPrefix(name, builtinPrefix); ok {
 		data, err := fs.ReadFile(packs.FS, pack+".yaml")
 		if err != nil {

@@ -20,13 +20,16 @@ type Request struct {
 	Environ, Set []string
 }
 
-// Load returns the effective policy, or every problem found, in file order.
-func Load(request Request) (*model.Policy, []yamlfile.Problem) {
-	l := &loader{source: request.Source, loaded: map[string]bool{}, byName: map[string]*yamlfile.File{}}
+// Load returns the effective policy and what it was read from, or every problem found, in file order.
+func Load(request Request) (*model.Policy, *Bundle, []yamlfile.Problem) {
+	l := &loader{
+		source: request.Source, loaded: map[string]visit{}, byName: map[string]*yamlfile.File{},
+		bundle: &Bundle{Format: BundleFormat, Top: request.Files, Environ: Overriding(request.Environ), Set: slices.Clone(request.Set)},
+	}
 	l.readAll(request.Files)
 	if l.incomplete {
 		// What the missing layer declares would be reported as unknown everywhere.
-		return nil, l.problems()
+		return nil, nil, l.problems()
 	}
 
 	m := newMerger(l)
@@ -39,10 +42,10 @@ func Load(request Request) (*model.Policy, []yamlfile.Problem) {
 	policy := m.policy()
 	m.check(policy)
 	if problems := l.problems(); len(problems) > 0 {
-		return nil, problems
+		return nil, nil, problems
 	}
 	policy.Digest = digest(policy)
-	return policy, nil
+	return policy, l.bundle, nil
 }
 
 // loader holds the files of one Load.
@@ -53,9 +56,16 @@ type loader struct {
 	// files holds everything that may have problems, in the order that they are shown.
 	files  []*yamlfile.File
 	byName map[string]*yamlfile.File
-	// loaded has each file by identity: false while what it extends is being read.
-	loaded     map[string]bool
+	// loaded has each file by identity.
+	loaded     map[string]visit
+	bundle     *Bundle
 	incomplete bool
+}
+
+// visit is a file under the first of its names. It is done once all that it extends is read.
+type visit struct {
+	name string
+	done bool
 }
 
 func (l *loader) register(file *yamlfile.File) {

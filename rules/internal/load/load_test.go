@@ -27,7 +27,7 @@ func stack(texts ...string) Request {
 
 func mustLoad(t *testing.T, request Request) *model.Policy {
 	t.Helper()
-	policy, problems := Load(request)
+	policy, _, problems := Load(request)
 	if len(problems) > 0 {
 		t.Fatalf("problems: %+v", problems)
 	}
@@ -214,7 +214,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add("vars: {a: [1]}\ndefs: {d: vars.a}\nguards:\n  - &g {id: g, when: \"x\\u00e9\", action: deny, message: '{{a}}'}\n  - <<: *g")
 	f.Add("counters:\n  - id: c\n    when: >-\n      ! a\n    tiers: [{id: t, when: count}]\nlock: [vars]")
 	f.Fuzz(func(t *testing.T, text string) {
-		policy, problems := Load(stack(text, text))
+		policy, _, problems := Load(stack(text, text))
 		if (policy == nil) == (len(problems) == 0) {
 			t.Errorf("got policy %v with problems %v", policy, problems)
 		}
@@ -231,7 +231,7 @@ func BenchmarkManyKeys(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(keys), func(b *testing.B) {
 			for b.Loop() {
-				if _, problems := Load(stack(text.String())); problems != nil {
+				if _, _, problems := Load(stack(text.String())); problems != nil {
 					b.Fatal(problems)
 				}
 			}

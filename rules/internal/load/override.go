@@ -24,20 +24,25 @@ type override struct {
 // overrides lists the environment's overrides, sorted, and then the flags'.
 func overrides(environ, flags []string) []override {
 	var all []override
-	for _, pair := range environ {
-		variable, text, hasValue := strings.Cut(pair, "=")
-		rest, ours := strings.CutPrefix(strings.ToLower(variable), "celgate_")
-		group, _, nested := strings.Cut(rest, "__")
-		if ours && nested && takesOverrides(group) {
-			all = append(all, override{"$" + variable, strings.ReplaceAll(rest, "__", "."), text, hasValue})
-		}
+	for _, pair := range Overriding(environ) {
+		o, _ := variableOverride(pair)
+		all = append(all, o)
 	}
-	slices.SortStableFunc(all, func(a, b override) int { return strings.Compare(a.name, b.name) })
 	for _, flag := range flags {
 		name, text, hasValue := strings.Cut(flag, "=")
 		all = append(all, override{"--set " + name, name, text, hasValue})
 	}
 	return all
+}
+
+func variableOverride(pair string) (override, bool) {
+	variable, text, hasValue := strings.Cut(pair, "=")
+	rest, ours := strings.CutPrefix(strings.ToLower(variable), "celgate_")
+	group, _, nested := strings.Cut(rest, "__")
+	if !ours || !nested || !takesOverrides(group) {
+		return override{}, false
+	}
+	return override{"$" + variable, strings.ReplaceAll(rest, "__", "."), text, hasValue}, true
 }
 
 func takesOverrides(group string) bool {

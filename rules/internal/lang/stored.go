@@ -1,0 +1,69 @@
+package lang
+
+import (
+	"fmt"
+
+	"github.com/google/cel-go/cel"
+
+	"github.com/celgate/celgate/rules/internal/wire"
+)
+
+// Store writes what it takes to evaluate the program, which leaves out Reach and Canonical.
+func (p *Program) Store(w *wire.Writer) {
+	w.Uint(uint64(p.needs))
+	w.Bool(p.loops)
+	w.Record(func(w *wire.Writer) { storeType(w, p.result) })
+	w.Record(func(w *wire.Writer) { storeExpr(w, p.checked, p.checked.Expr()) })
+}
+
+// Store writes what it takes to render the template.
+func (t *Template) Store(w *wire.Writer) {
+	w.Len(len(t.holes))
+	w.Text(t.texts[0])
+	for i, hole := range t.holes {
+		hole.Store(w)
+		w.Text(t.texts[i+1])
+	}
+}
+
+// Restorer reads the stored programs of one policy. Each is decoded and planned when first evaluated.
+type Restorer struct{ env Env }
+
+// stored is the part of a program that is not yet read.
+type stored struct{ result, expr wire.Reader }
+
+// Program reads what [Program.Store] wrote.
+func (r *Restorer) Program(from *wire.Reader) *Program {
+	return &Program{env: &r.env, needs: need(from.Uint()), loops: from.Bool(), stored: stored{from.Record(), from.Record()}}
+}
+
+// Template reads what [Template.Store] wrote.
+func (r *Restorer) Template(from *wire.Reader) *Template {
+	t := &Template{holes: make([]*Program, from.Len())}
+	t.texts = append(t.texts, from.Text())
+	for i := range t.holes {
+		t.holes[i] = r.Program(from)
+		t.texts = append(t.texts, from.Text())
+	}
+	return t
+}
+
+// Declare gives the policy's vars and restored defs. No program runs before it.
+func (r *Restorer) Declare(vars map[string]Value, defs map[string]*Program) {
+	r.env.init(vars)
+	for name, def := range defs {
+		def.result = restoreType(&def.stored.result)
+		r.env.declare(name, def)
+	}
+}
+
+func (p *Program) planned() (cel.Program, error) {
+	p.planning.Do(func() {
+		if p.plan == nil {
+			if p.plan, p.unplanned = p.env.plan(restoreAST(&p.stored.expr), true); p.unplanned != nil {
+				p.unplanned = fmt.Errorf("restoring the cached rule: %w", p.unplanned)
+			}
+		}
+	})
+	return p.plan, p.unplanned
+}
