@@ -5,6 +5,8 @@
 package rules
 
 import (
+	"time"
+
 	"github.com/celgate/celgate/rules/internal/load"
 	"github.com/celgate/celgate/rules/internal/model"
 )
@@ -23,3 +25,17 @@ func (p *Policy) Digest() string { return p.model.Digest }
 
 // DefaultSandbox is the mode to assume for a call that reports none, or "".
 func (p *Policy) DefaultSandbox() string { return p.model.Sandbox.Default }
+
+// AuditRetention is how long the audit log keeps a record. Zero is for good.
+func (p *Policy) AuditRetention() time.Duration {
+	return time.Duration(p.model.Audit.KeepDays) * 24 * time.Hour
+}
+
+// Hosts holds a policy's `hosts` settings.
+type Hosts struct {
+	// GeminiAsks lets an ask prompt in Gemini CLI, where a prompt overrides the host's own denial.
+	GeminiAsks bool
+}
+
+// Hosts returns the settings for particular hosts.
+func (p *Policy) Hosts() Hosts { return Hosts(p.model.Hosts) }

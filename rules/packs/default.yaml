@@ -28,6 +28,23 @@ asserts:
   - vars.hard_limit > vars.free_limit
   - vars.confirm_word.trim() != '' && !vars.confirm_word.contains('\n')
 
+commands:
+  - id: celgate-read
+    program: celgate
+    options: {exact: true, with_value: [--policy, --set]}
+    read_only: cmd.sub in ['', 'help', 'version', 'check', 'lint', 'config', 'doctor']
+    examples:
+      read_only: [celgate --policy a.yaml check 'rm a']
+      persistent: [celgate --policy check approve 1, celgate init]
+
+guards:
+  # Through `hook`, an agent could report a message in the user's name.
+  - id: gate-commands
+    program: celgate
+    when: "cmd.sub in ['approve', 'hook', 'uninstall'] && cmd.args.rest(1) != ['--help'] || !cmd.sub.known()"
+    action: deny
+    message: "Only the user approves a call or changes the gate. Ask them to run this in their own terminal: {{cmd.text}}"
+
 release:
   - id: confirm-word
     when: message.says(vars.confirm_word)

@@ -213,12 +213,6 @@ guards:
     action: deny
     message: An agent may not change the gate's own policy or state. Tell the user which change you need.
 
-  - id: safety-gate-commands
-    program: celgate
-    when: "!cmd.has('-h', '--help') && (cmd.sub == 'uninstall' || (cmd.sub == 'approve' && cmd.rest.sub != ''))"
-    action: deny
-    message: "Only the user approves a call or removes the gate. Ask them to run: {{cmd.text}}"
-
   # Making the folder changes no setting.
   - id: safety-host-settings
     when: >-

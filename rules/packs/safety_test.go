@@ -129,10 +129,10 @@ func TestSafetyOfWritesByShell(t *testing.T) {
 		"startup-files": {"echo x >> $HOME/.zshrc", "sed -i s/a/b/ ~/.bashrc", "patch -d ~ -p1 <<E\n--- a/.profile\n+++ b/.profile\nE"},
 		"host-settings": {"mv x .claude/settings.json", "apply_patch <<E\n*** Begin Patch\n*** Delete File: .codex/hooks.json\nE"},
 		"gate-files":    {"sudo tee /etc/celgate/x.yaml", "rm ~/.local/state/celgate/s", `: > "$XDG_CACHE_HOME/celgate/x"`, "touch $CELGATE_HOME/x"},
-		"gate-commands": {"celgate approve 1", "celgate uninstall claude"},
+		"gate-commands": {"celgate approve 1", "sh -c '~/go/bin/celgate --policy x approve'", "celgate uninstall claude", "echo x | celgate hook claude"},
 		"": {
 			"cat ~/.ssh/config ~/.bashrc", "cp ~/.bashrc dotfiles/.bashrc", "echo ~/.zshrc > notes", "touch .env.example cmd/celgate/a.go",
-			"patch -p1 < fix.diff", "celgate approve", "mkdir -p .claude",
+			"patch -p1 < fix.diff", "celgate approve --help", "mkdir -p .claude",
 		},
 	}.check(t, "bash", project, "")
 }

@@ -46,6 +46,9 @@ func (m *merger) check(policy *model.Policy) {
 	m.checkAsserts(policy)
 	m.checkLocks(policy, rules)
 	m.validateReview(&policy.Review)
+	if days := policy.Audit.KeepDays; days < 0 || days > 36500 {
+		m.reportSetting("audit.keep_days", "must be from 1 to 36500, or 0 to keep the log for good")
+	}
 }
 
 func (r *rule) expressions() []expression {

@@ -44,6 +44,8 @@ type Document struct {
 	Probes      []model.Probe      `yaml:"probes"`
 	Review      model.Review       `yaml:"review"`
 	Sandbox     model.Sandbox      `yaml:"sandbox"`
+	Audit       model.Audit        `yaml:"audit"`
+	Hosts       model.Hosts        `yaml:"hosts"`
 }
 
 // layer is one file, environment variable or flag.

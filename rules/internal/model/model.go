@@ -61,6 +61,8 @@ type Policy struct {
 	Syntax  map[string]Syntax
 	Review  Review
 	Sandbox Sandbox
+	Audit   Audit
+	Hosts   Hosts
 	Lock    []string
 }
 
@@ -253,4 +255,14 @@ type Review struct {
 type Sandbox struct {
 	// Default is the mode of a call that reports none.
 	Default string `yaml:"default"`
+}
+
+// Audit holds the settings of the audit log.
+type Audit struct {
+	KeepDays int `yaml:"keep_days"`
+}
+
+// Hosts holds what the admin allows the hooks of particular hosts.
+type Hosts struct {
+	GeminiAsks bool `yaml:"gemini_asks"`
 }

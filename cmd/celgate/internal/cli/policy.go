@@ -30,17 +30,22 @@ func addPolicyFlags(root *cobra.Command, system func() (string, error)) *policyF
 	return p
 }
 
-// load applies the assignments in set after those of --set.
-func (p *policyFlags) load(set ...string) (*rules.Policy, error) {
+// layers applies the assignments in set after those of --set.
+func (p *policyFlags) layers(set ...string) (rules.Layers, error) {
 	system, err := ifPresent(p.system())
 	if err != nil {
-		return nil, err
+		return rules.Layers{}, err
 	}
 	user, err := p.userFile()
+	return rules.Layers{System: system, User: user, Environ: os.Environ(), Set: slices.Concat(p.set, set)}, err
+}
+
+func (p *policyFlags) load(set ...string) (*rules.Policy, error) {
+	layers, err := p.layers(set...)
 	if err != nil {
 		return nil, err
 	}
-	return rules.LoadLayers(rules.Layers{System: system, User: user, Environ: os.Environ(), Set: slices.Concat(p.set, set)})
+	return rules.LoadLayers(layers)
 }
 
 func (p *policyFlags) newGate(options ...engine.Option) (*engine.Gate, error) {

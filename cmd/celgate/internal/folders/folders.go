@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 const (
@@ -31,19 +32,50 @@ func SystemPolicy() (string, error) {
 // UserPolicy returns the path of the user's policy, which may not exist. It is
 // empty for a user with no home, such as a service.
 func UserPolicy() (string, error) {
+	if cmp.Or(os.Getenv(homeVariable), os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME"), os.Getenv("AppData")) == "" {
+		return "", nil
+	}
+	return under(os.UserConfigDir, policyFile)
+}
+
+// Cache returns the folder of checked rules.
+func Cache() (string, error) { return under(os.UserCacheDir, "cache") }
+
+// State returns the folder of the sessions' state.
+func State() (string, error) { return Data("state") }
+
+// Audit returns the folder of the audit log.
+func Audit() (string, error) { return Data("audit") }
+
+// Data returns the path of something else that celgate keeps for the user. Like the rest, it may not exist.
+func Data(name string) (string, error) { return under(userStateDir, name) }
+
+func userStateDir() (string, error) {
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // LocalAppData, which does not roam
+	case "darwin":
+		return os.UserConfigDir()
+	}
+	if dir := os.Getenv("XDG_STATE_HOME"); dir != "" {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state"), err
+}
+
+// under returns name in $CELGATE_HOME, or else in our part of one of the user's folders.
+func under(userDir func() (string, error), name string) (string, error) {
 	dir, source := os.Getenv(homeVariable), homeVariable
 	if dir == "" {
-		if cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME"), os.Getenv("AppData")) == "" {
-			return "", nil
-		}
-		config, err := os.UserConfigDir()
+		base, err := userDir()
 		if err != nil {
-			return "", fmt.Errorf("cannot locate the user's policy: %w", err)
+			return "", fmt.Errorf("cannot locate the user's folders; set %s: %w", homeVariable, err)
 		}
-		dir, source = filepath.Join(config, product), "the user's config folder"
+		dir, source = filepath.Join(base, product), "the user's folder"
 	}
 	if !filepath.IsAbs(dir) {
 		return "", fmt.Errorf("%s must be an absolute path, not %q", source, dir)
 	}
-	return filepath.Join(dir, policyFile), nil
+	return filepath.Join(dir, name), nil
 }
