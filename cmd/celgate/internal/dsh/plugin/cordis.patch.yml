@@ -1,0 +1,3 @@
+- insert:
+    - id: celgate
+      name: celgate-dsh
