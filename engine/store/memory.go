@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"hash/maphash"
 	"maps"
 	"slices"
@@ -16,8 +15,6 @@ const (
 	// Sweeps are at least this far apart, so that their cost is shared among many keys.
 	sweepGap = time.Second
 )
-
-var errClosed = errors.New("the memory store is closed")
 
 // Memory is a [Store] inside one process. It gives back the memory of expired
 // keys by itself, and runs no goroutine in between. Expiry follows the
@@ -115,9 +112,6 @@ func (m *Memory) Update(ctx context.Context, key string, ttl time.Duration, chan
 	}
 	return nil
 }
-
-// forever caps a ttl, so that adding it to the time cannot overflow.
-const forever = 100 * 365 * 24 * time.Hour
 
 // pin returns the key's entry, which stays in the shard until it is unpinned.
 func (s *shard) pin(ctx context.Context, key string) (*entry, error) {

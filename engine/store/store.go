@@ -13,6 +13,15 @@ const MaxValueSize = 1 << 20
 // ErrTooLarge reports a value of more than [MaxValueSize] bytes.
 var ErrTooLarge = errors.New("the value is larger than the limit of 1 MiB")
 
+// ErrDamaged reports a value that could not be read back. The store has set it
+// aside and changed nothing else, so the next use of the key finds no value.
+var ErrDamaged = errors.New("the stored state is damaged")
+
+var errClosed = errors.New("the store is closed")
+
+// forever caps a ttl, so that adding it to the time cannot overflow.
+const forever = 100 * 365 * 24 * time.Hour
+
 // Store maps keys to opaque values that expire. A key is any text, so a store
 // must escape it before it becomes a path. No transaction spans keys.
 //
