@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,17 +27,24 @@ var errFindings = errors.New("findings")
 
 // Run runs the command that args name and returns its exit status.
 func Run(ctx context.Context, args []string) int {
-	root := newRoot(folders.SystemPolicy)
-	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	err := execute(ctx, args)
 	if err == nil {
 		return exitDone
 	}
-	root.PrintErrln(terminal.EscapeLines(strings.TrimRight(err.Error(), "\n")))
+	_, _ = fmt.Fprintln(os.Stderr, terminal.EscapeLines(strings.TrimRight(err.Error(), "\n")))
 	if errors.Is(err, errFindings) {
 		return exitFindings
 	}
 	return exitBadInput
+}
+
+func execute(ctx context.Context, args []string) error {
+	if len(args) > 0 && args[0] == "hook" && !wantsHelp(args) { // before every tool call, so it builds no commands
+		return runHook(ctx, folders.SystemPolicy, args[1:])
+	}
+	root := newRoot(folders.SystemPolicy)
+	root.SetArgs(args)
+	return root.ExecuteContext(ctx)
 }
 
 func newRoot(systemPolicy func() (string, error)) *cobra.Command {
@@ -63,7 +71,7 @@ Exit status: 0 done, whatever was decided; 1 findings; 2 bad usage or input.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	policy := addPolicyFlags(root, systemPolicy)
-	root.AddCommand(newCheck(policy), newEval(policy), newTest(policy))
+	root.AddCommand(newCheck(policy), newEval(policy), newTest(policy), newHook(policy))
 	return root
 }
 

@@ -1,0 +1,134 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/local"
+	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/rules"
+	"github.com/celgate/celgate/sandboxprobe"
+)
+
+// A host that tires of waiting may run the call, so the hook gives up first:
+// after leastPatience, or reviewMargin past the budget of a review.
+const (
+	leastPatience = 20 * time.Second
+	reviewMargin  = 5 * time.Second
+)
+
+// decide hands the request's events to the gate.
+func (h *host) decide(ctx context.Context, gate *local.Gate, req *request) response {
+	patience := leastPatience
+	if review := gate.Policy().Review(); review.Mode != rules.ReviewOff {
+		patience = max(patience, review.Timeout+reviewMargin)
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+
+	var reply engine.Reply
+	var faults string
+	for i := range req.events {
+		event := &req.events[i]
+		attrs := map[string]string{}
+		maps.Copy(attrs, event.Attrs)
+		event.Attrs, attrs["host"] = attrs, h.name
+		if req.complete != nil {
+			req.complete(ctx, gate.Store, event)
+		}
+		var err error
+		if req.partOf != "" && !guarded(gate.Policy(), event) {
+			reply = engine.Reply{Type: event.Type, Decision: engine.Decision{Outcome: engine.Pass}}
+		} else {
+			reply, err = gate.Handle(ctx, *event)
+		}
+		if err != nil {
+			faults = lines(faults, "The gate failed: "+err.Error())
+		}
+	}
+
+	res := h.fit(reply, h.canAsk(gate.Policy(), req))
+	if gate.Warning != nil && reply.Type != engine.ResultEvent { // its call has said so
+		stale := "The policy no longer loads, so the last good one applies.\n" + gate.Warning.Error()
+		if faults = lines(faults, stale); res.outcome == engine.Deny {
+			res.reason = lines(res.reason, stale)
+		}
+	}
+	res.reason, res.notice, res.warning = signed(res.reason), signed(res.notice), signed(lines(res.warning, faults))
+	return res
+}
+
+// fit cuts a reply to what the host can do with it.
+func (h *host) fit(reply engine.Reply, canAsk bool) response {
+	res := response{outcome: engine.Pass}
+	switch {
+	case reply.Type == engine.MessageEvent, reply.Type == engine.ResultEvent, reply.Outcome == engine.Pass:
+	case reply.Outcome == engine.Allow:
+		if reply.Type == engine.ApprovalEvent { // before that, an allow would skip the host's ordinary prompts
+			res.outcome = engine.Allow
+		}
+	case reply.Outcome == engine.Deny:
+		res.outcome = engine.Deny
+		res.reason = lines(cmp.Or(reply.Reason, reply.Error, "The policy denies this call."), howToApprove(reply.AskID))
+	case reply.Type == engine.ApprovalEvent: // the prompt that the host is about to show is the ask
+		res.warning = lines(reply.Reason, ifNoPrompt(reply.AskID))
+	case canAsk:
+		res.outcome, res.reason = engine.Ask, lines(reply.Reason, ifNoPrompt(reply.AskID))
+	default:
+		// Only a rule knows whether the confirm word would lift it, so its message names the word.
+		res.outcome = engine.Deny
+		res.reason = lines(reply.Reason, "The call did not run: it needs the user's approval, and no prompt can be shown here. Stop and tell them.",
+			howToApprove(reply.AskID))
+	}
+	lastChance := reply.Type == engine.CallEvent && res.outcome == engine.Deny && !h.reportsDenied
+	if reply.Type == h.noticeAt || lastChance {
+		res.notice = reply.Notice
+	}
+	return res
+}
+
+func howToApprove(askID string) string {
+	if askID == "" {
+		return ""
+	}
+	return "The user can run `celgate approve " + askID + "` in their own terminal. This exact call then goes ahead, once, when sent again."
+}
+
+func ifNoPrompt(askID string) string {
+	if askID == "" {
+		return ""
+	}
+	return "Where no prompt is shown, the user can run `celgate approve " + askID + "` in their own terminal."
+}
+
+func (h *host) canAsk(policy *rules.Policy, req *request) bool {
+	if h.asks == ifOptedIn {
+		return policy.Hosts().GeminiAsks && hasTerminal()
+	}
+	return h.asks == unlessUnattended && !req.unattended
+}
+
+// hasTerminal reports whether the host runs in one. The hook's own streams are pipes either way.
+func hasTerminal() bool {
+	name := "/dev/tty"
+	if runtime.GOOS == "windows" {
+		name = "CONIN$"
+	}
+	tty, err := os.Open(name)
+	return err == nil && tty.Close() == nil
+}
+
+// guarded reports whether a guard may stop the call, without counting it.
+func guarded(policy *rules.Policy, call *engine.Event) bool {
+	mode := sandboxprobe.Resolve(call.Sandbox, policy.DefaultSandbox())
+	found := policy.Evaluate(rules.Call{
+		Tool: call.Tool, Args: call.Args, Cwd: call.Cwd, Workspace: call.Workspace,
+		Sandbox: string(mode), Confined: mode.Confined(), Attrs: call.Attrs, Time: time.Now(),
+	}).Judge(nil)
+	return slices.ContainsFunc(found.Guards, func(m rules.Match) bool { return !m.Shadow && m.Action != rules.Notice })
+}

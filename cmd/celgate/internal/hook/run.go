@@ -1,0 +1,125 @@
+package hook
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/local"
+	"github.com/celgate/celgate/cmd/celgate/internal/terminal"
+	"github.com/celgate/celgate/engine"
+)
+
+// Invocation is one start of the hook by a host.
+type Invocation struct {
+	Host string
+	// Event is the host's name for the event, for when the payload does not give it.
+	Event string
+	// Open opens the gate. Any fault of the command line is its error, so that it is answered like other failures.
+	Open     func() (*local.Gate, error)
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Hosts returns the names that [Invocation.Host] may have.
+func Hosts() []string {
+	var names []string
+	for _, h := range hosts {
+		names = append(names, h.name)
+	}
+	return names
+}
+
+// Run answers one payload, and answers a failure too. It returns an error only if
+// it cannot tell in which form to answer. Exit status 2 with the error on
+// standard error then blocks the call, in every host.
+func Run(ctx context.Context, in Invocation) error {
+	i := slices.Index(Hosts(), in.Host)
+	if i < 0 {
+		return in.refuseHost()
+	}
+	h := &hosts[i]
+	var req request
+	res, err := h.respond(ctx, &in, &req)
+	if err != nil {
+		if h.kind(req.name) == "" {
+			req.name = in.Event
+		}
+		switch h.kind(req.name) {
+		case "":
+			return errors.New(blocked(err))
+		case engine.CallEvent, engine.ApprovalEvent:
+			res = response{outcome: engine.Deny, reason: blocked(err)}
+		default:
+			res = response{outcome: engine.Pass, warning: unrecorded(err)}
+		}
+		in.complain(cmp.Or(res.reason, res.warning))
+	} else if res.warning != "" {
+		in.complain(res.warning)
+	}
+	return json.NewEncoder(in.Out).Encode(h.write(&req, res))
+}
+
+// respond fills in req as far as it gets.
+func (h *host) respond(ctx context.Context, in *Invocation, req *request) (res response, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	local.NoteFired(h.name)
+	payload, err := readPayload(in.In)
+	if err == nil {
+		*req, err = h.read(in.Event, payload)
+	}
+	if err != nil {
+		return res, fmt.Errorf("the payload is unreadable: %w", err)
+	}
+	if req.name = cmp.Or(req.name, in.Event); len(req.events) == 0 {
+		return response{outcome: engine.Pass}, nil
+	}
+	gate, err := in.Open()
+	if err != nil {
+		return res, err
+	}
+	defer gate.Close() //nolint:errcheck // Every write has reported its own error by then.
+	return h.decide(ctx, gate, req), nil
+}
+
+func readPayload(in io.Reader) ([]byte, error) {
+	payload, err := io.ReadAll(io.LimitReader(in, engine.MaxEventSize+1))
+	if len(payload) > engine.MaxEventSize {
+		return nil, engine.ErrEventTooLarge
+	}
+	return bytes.TrimSpace(bytes.TrimPrefix(payload, []byte("\uFEFF"))), err
+}
+
+// refuseHost reports a host that has no adapter, without blocking what any host would call a prompt.
+func (in *Invocation) refuseHost() error {
+	err := fmt.Errorf("the hook's host is %.40q: want %s", in.Host, strings.Join(Hosts(), ", "))
+	var p payload
+	if data, err := readPayload(in.In); err == nil {
+		_ = decode(data, &p) // the flag stands in for a name that cannot be read
+	}
+	if !slices.ContainsFunc(hosts, func(h host) bool { return h.kind(cmp.Or(p.Event, in.Event)) == engine.MessageEvent }) {
+		return errors.New(blocked(err))
+	}
+	in.complain(unrecorded(err))
+	return json.NewEncoder(in.Out).Encode(map[string]string{"systemMessage": unrecorded(err)})
+}
+
+func (in *Invocation) complain(text string) { _, _ = fmt.Fprintln(in.Err, terminal.EscapeLines(text)) }
+
+func blocked(cause error) string {
+	return signed(fmt.Sprintf("The call is blocked because the gate failed. This is no judgement of it: tell the user.\n%v", cause))
+}
+
+func unrecorded(cause error) string {
+	return signed(fmt.Sprintf("The gate failed, and missed this event.\n%v", cause))
+}
