@@ -1,0 +1,60 @@
+package install
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/folders"
+)
+
+// receipt remembers, by path, what one installation found in the files that it changed.
+// Uninstalling works without it, but cannot then tell an empty file from none.
+type receipt map[string]original
+
+type original struct {
+	Before content `json:"before"`
+	// Written is the digest of what the installation left.
+	Written string `json:"written"`
+}
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+func receiptPath(settings string) (string, error) {
+	dir, err := folders.Data("installs")
+	return filepath.Join(dir, digest([]byte(settings))[:16]+".json"), err
+}
+
+// readReceipt returns nothing for a receipt that is missing or damaged.
+func readReceipt(path string) receipt {
+	var r receipt
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &r) != nil {
+		return nil
+	}
+	return r
+}
+
+// original returns what was at path before the installation, if nothing has touched it since.
+func (r receipt) original(path string, now content) (content, bool) {
+	kept, ok := r[path]
+	return kept.Before, ok && now.Exists && kept.Written == digest(now.Data)
+}
+
+// save writes the receipt, or removes an empty one.
+func (r receipt) save(path string) error {
+	if len(r) == 0 {
+		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return writeFile(path, data)
+}

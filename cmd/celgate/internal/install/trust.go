@@ -1,0 +1,135 @@
+package install
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// trustKey is the name under which Codex keeps the state of the hook at a position in a file.
+func trustKey(path string, p position) string {
+	return fmt.Sprintf("%s:%s:%d:%d", path, snakeCase(p.event), p.group, p.index)
+}
+
+func snakeCase(name string) string {
+	var snake strings.Builder
+	for i, r := range name {
+		if i > 0 && unicode.IsUpper(r) {
+			snake.WriteByte('_')
+		}
+		snake.WriteRune(unicode.ToLower(r))
+	}
+	return snake.String()
+}
+
+// trustHash is the currentHash that Codex's hooks/list gives for an entry as we
+// write it: the digest of its compact JSON, with sorted keys and defaults filled in.
+// Computing it lets install work where Codex is not on the PATH, and start nothing.
+func trustHash(e entry) string {
+	fields := decode[map[string]any](e.value)
+	if _, ok := fields["async"]; !ok {
+		fields["async"] = false
+	}
+	identity := map[string]any{"event_name": snakeCase(e.event), "hooks": []any{fields}}
+	if e.matcher != "" {
+		identity["matcher"] = e.matcher
+	}
+	return "sha256:" + digest([]byte(compactJSON(identity)))
+}
+
+// compactJSON encodes a value that came from JSON, which cannot fail. Of a string it gives valid TOML too.
+func compactJSON(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// trustPlan is what an edit of a hooks file means for Codex's trust.
+type trustPlan struct {
+	path string
+	// grant has the hash of each of our entries, by key.
+	grant map[string]string
+	// revoke has the hash of each entry that we had, by key.
+	revoke map[string]string
+	// moves has the new keys of others' hooks that shifted, which would otherwise lose their trust.
+	moves map[string]string
+}
+
+func planTrust(path string, before, after []entry) trustPlan {
+	sort := func(entries []entry) (ours map[string]string, others []string) {
+		ours = map[string]string{}
+		for _, e := range entries {
+			if key := trustKey(path, e.position); e.ours {
+				ours[key] = trustHash(e)
+			} else {
+				others = append(others, key)
+			}
+		}
+		return ours, others
+	}
+	revoke, from := sort(before)
+	grant, to := sort(after)
+	plan := trustPlan{path, grant, revoke, map[string]string{}}
+	for i := range from {
+		if from[i] != to[i] {
+			plan.moves[from[i]] = to[i]
+		}
+	}
+	return plan
+}
+
+// fate returns the key under which a hook's state goes on, or "" if it is dropped.
+func (p trustPlan) fate(key string, state hookState) string {
+	if hash, ok := p.grant[key]; ok && state.trusts(hash) {
+		return key
+	}
+	if strings.HasPrefix(key, p.path+":") && slices.Contains(slices.Collect(maps.Values(p.revoke)), state.TrustedHash) {
+		return "" // ours, even if the user has since moved the entry
+	}
+	if to, ok := p.moves[key]; ok {
+		return to
+	}
+	if p.grant[key] != "" || p.revoke[key] != "" || slices.Contains(slices.Collect(maps.Values(p.moves)), key) {
+		return ""
+	}
+	return key
+}
+
+func (p trustPlan) change(codex host) (Change, error) {
+	config, err := readCodexConfig(codex)
+	if err != nil {
+		return Change{}, err
+	}
+	fates, missing := map[string]string{}, maps.Clone(p.grant)
+	for key, state := range config.Hooks.State {
+		if fates[key] = p.fate(key, state); fates[key] == key {
+			delete(missing, key)
+		}
+	}
+	after, err := config.rewrite(fates, missing)
+	return Change{config.path, config.content, after}, err
+}
+
+func (p trustPlan) advice(cause error) string {
+	switch {
+	case len(p.grant) > 0:
+		return fmt.Sprintf("NOT TRUSTED: Codex will skip the hook without a word.\n%v\n"+
+			"Mend that and install again, or put the equal of this into Codex's config.toml:\n\n%s", cause, trustTables(p.grant, "\n"))
+	case len(p.revoke) > 0:
+		return fmt.Sprintf("Codex's trust was not updated: %v\nHooks that stood after celgate's must be trusted again.", cause)
+	}
+	return ""
+}
+
+func trustTables(hashes map[string]string, newline string) string {
+	var tables []string
+	for _, key := range slices.Sorted(maps.Keys(hashes)) {
+		tables = append(tables, "[hooks.state."+compactJSON(key)+"]"+newline+"trusted_hash = "+compactJSON(hashes[key])+newline)
+	}
+	return strings.Join(tables, newline)
+}
