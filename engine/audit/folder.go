@@ -42,7 +42,19 @@ func firstSeq(name string) uint64 {
 }
 
 // logFiles names the folder's files of records, oldest first.
+//
+// A listing may miss a file that is made meanwhile, yet show a later one. A second
+// listing is complete as far as the first one went.
 func logFiles(dir string) ([]string, error) {
+	first, err := listFiles(dir)
+	if len(first) == 0 || err != nil {
+		return nil, err
+	}
+	names, err := listFiles(dir)
+	return slices.DeleteFunc(names, func(name string) bool { return name > first[len(first)-1] }), err
+}
+
+func listFiles(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	var names []string
 	for _, entry := range entries {

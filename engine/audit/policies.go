@@ -11,7 +11,10 @@ import (
 	"time"
 )
 
-const policySuffix = ".json"
+const (
+	policySuffix = ".json"
+	digestPrefix = "sha256:"
+)
 
 // PolicyInfo describes a stored policy.
 type PolicyInfo struct {
@@ -20,24 +23,25 @@ type PolicyInfo struct {
 	Stored time.Time `json:"stored"`
 }
 
-func policyPath(dir, digest string) string {
-	return filepath.Join(dir, policyFolder, digest+policySuffix)
+// policyPath reports false for text that is not a digest, and so must not become a path.
+func policyPath(dir, digest string) (string, bool) {
+	digits, ok := strings.CutPrefix(digest, digestPrefix)
+	if !ok || digits == "" || strings.Trim(digits, "0123456789abcdef") != "" {
+		return "", false
+	}
+	return filepath.Join(dir, policyFolder, digits+policySuffix), true
 }
 
-func isDigest(text string) bool {
-	return text != "" && len(text) <= 128 && strings.Trim(text, "0123456789abcdef") == ""
-}
-
-// KeepPolicy stores a policy beside the log, under its digest, which is in hex.
+// KeepPolicy stores a policy beside the log, under its digest: "sha256:" and hex digits.
 // It calls bundle only if the policy is not there yet.
 func (l *Log) KeepPolicy(digest string, bundle func() ([]byte, error)) error {
 	if l.closed.Load() {
 		return errClosed
 	}
-	if !isDigest(digest) {
+	path, ok := policyPath(l.dir, digest)
+	if !ok {
 		return fmt.Errorf("storing the policy: %q is not a digest", digest)
 	}
-	path := policyPath(l.dir, digest)
 	if exists(path) {
 		return nil
 	}
@@ -83,8 +87,8 @@ func Policies(dir string) ([]PolicyInfo, error) {
 	}
 	var policies []PolicyInfo
 	for _, entry := range entries {
-		digest, ok := strings.CutSuffix(entry.Name(), policySuffix)
-		if !ok || !isDigest(digest) {
+		digest, isJSON := strings.CutSuffix(digestPrefix+entry.Name(), policySuffix)
+		if _, ok := policyPath(dir, digest); !ok || !isJSON {
 			continue
 		}
 		info, err := entry.Info()
@@ -97,21 +101,23 @@ func Policies(dir string) ([]PolicyInfo, error) {
 	return policies, nil
 }
 
-// ReadPolicy returns the one stored policy whose digest starts with prefix.
-// If there is none, the error wraps [fs.ErrNotExist].
+// ReadPolicy returns the one stored policy whose digest starts with prefix, in which
+// "sha256:" is optional. If there is none, the error wraps [fs.ErrNotExist].
 func ReadPolicy(dir, prefix string) ([]byte, error) {
 	policies, err := Policies(dir)
 	if err != nil {
 		return nil, err
 	}
+	digits := strings.TrimPrefix(strings.ToLower(prefix), digestPrefix)
 	policies = slices.DeleteFunc(policies, func(p PolicyInfo) bool {
-		return prefix == "" || !strings.HasPrefix(p.Digest, strings.ToLower(prefix))
+		return digits == "" || !strings.HasPrefix(p.Digest, digestPrefix+digits)
 	})
 	switch len(policies) {
 	case 0:
 		return nil, fmt.Errorf("the policy %q in %s: %w", prefix, dir, fs.ErrNotExist)
 	case 1:
-		return os.ReadFile(policyPath(dir, policies[0].Digest))
+		path, _ := policyPath(dir, policies[0].Digest)
+		return os.ReadFile(path)
 	default:
 		return nil, fmt.Errorf("%d policies in %s start with %q: give more of the digest", len(policies), dir, prefix)
 	}
