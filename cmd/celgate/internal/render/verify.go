@@ -1,0 +1,49 @@
+package render
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/terminal"
+	"github.com/celgate/celgate/engine/audit"
+)
+
+// Verification is the result of checking one audit log.
+type Verification struct {
+	audit.Report
+	// Error says why the log could not be checked.
+	Error string `json:"error,omitempty"`
+}
+
+// Print shows nothing for a log that could not be checked. It neither clips nor
+// wraps, since paths and hashes are there to be copied.
+func (v Verification) Print(w io.Writer) error {
+	p := newPage(w)
+	say := func(label string, style terminal.Style, format string, args ...any) {
+		text := terminal.Escape(fmt.Sprintf(format, args...))
+		p.row(cell{label, len("intact"), style}, cell{text, terminal.Width(text), terminal.Plain})
+	}
+	if problem := v.Problem; problem != nil {
+		say("broken", terminal.Red, "%s", v.Dir)
+		if problem.File != "" {
+			say("at", terminal.Dim, "%s", problem.Place)
+		}
+		say("cause", terminal.Dim, "%s", problem.Detail)
+	}
+	if !v.Intact {
+		return p.flush()
+	}
+	say("intact", terminal.Green, "%s", v.Dir)
+	say("holds", terminal.Dim, "%s in %s, under %s", Plural(v.Records, "record"), Plural(v.Files, "file"), Plural(v.Policies, "policy version"))
+	say("head", terminal.Dim, "%s", v.Head)
+	if v.KeptHead != 0 {
+		say("kept", terminal.Dim, "the given head is that of record %d of %d", v.KeptHead, v.Last)
+	}
+	if v.First > 1 {
+		say("note", terminal.Dim, "retention removed the records before %d", v.First)
+	}
+	if v.Torn != nil {
+		say("note", terminal.Dim, "%s is torn: an unfinished write, which the next one sets aside", v.Torn)
+	}
+	return p.flush()
+}
