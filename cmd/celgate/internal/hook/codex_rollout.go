@@ -15,8 +15,8 @@ import (
 const (
 	// chunkSize is how much of a transcript is read at a time, from its end.
 	chunkSize = 64 << 10
-	// maxRowHead is how far into a row its type may stand.
-	maxRowHead = 256
+	// overlap is more than the length of a row's type, which may cross the edge of a chunk.
+	overlap    = 32
 	maxRowSize = 1 << 20
 	// turnReach and callReach are how far back a turn's settings and a pending call are sought.
 	turnReach = 64 << 20
@@ -74,7 +74,7 @@ func (r rollout) turn(ctx context.Context, memory store.Store) turnSettings {
 			mark = bookmark{Row: -1}
 		}
 	}
-	from := mark.Searched - maxRowHead
+	from := mark.Searched - overlap
 	if r.size-from > turnReach {
 		from, mark.Row = r.size-turnReach, -1
 	}
@@ -111,11 +111,10 @@ func (r rollout) rows(rowType string, from int64) iter.Seq[int64] {
 	// Text that an agent wrote cannot match: inside a JSON string, quotes are escaped.
 	needle := []byte(`"` + rowType + `"`)
 	return func(yield func(int64) bool) {
-		buffer := make([]byte, min(r.size, chunkSize+2*maxRowHead))
+		buffer := make([]byte, min(r.size, chunkSize+overlap))
 		for end := r.size; end > max(from, 0); end -= chunkSize {
-			// The chunk has margins, for a needle and a row's head that cross its edges.
-			start := max(end-chunkSize-maxRowHead, 0)
-			chunk := buffer[:min(end+maxRowHead, r.size)-start]
+			start := max(end-chunkSize, 0)
+			chunk := buffer[:min(end+int64(len(needle))-1, r.size)-start]
 			if _, err := r.file.ReadAt(chunk, start); err != nil {
 				yield(-1) // an older row must not stand in for one that may be here
 				return
@@ -124,14 +123,28 @@ func (r rollout) rows(rowType string, from int64) iter.Seq[int64] {
 				continue
 			}
 			for at := bytes.LastIndex(chunk, needle); at >= 0; at = bytes.LastIndex(chunk[:at], needle) {
-				row := bytes.LastIndexByte(chunk[:at], '\n') + 1
-				offset := start + int64(at)
-				if offset < end && offset >= end-chunkSize && at-row < maxRowHead && !yield(start+int64(row)) {
+				if !yield(r.rowStart(start + int64(at))) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// rowStart returns where the row that holds offset begins, or -1.
+func (r rollout) rowStart(offset int64) int64 {
+	var block [4096]byte
+	for end := offset; end > offset-maxRowSize; end -= int64(len(block)) {
+		start := max(end-int64(len(block)), 0)
+		n, err := r.file.ReadAt(block[:end-start], start)
+		if err != nil {
+			break
+		}
+		if i := bytes.LastIndexByte(block[:n], '\n'); i >= 0 || start == 0 {
+			return start + int64(i) + 1
+		}
+	}
+	return -1
 }
 
 // readRow returns the payload of the row at start, if it is whole and of that type.
