@@ -47,6 +47,7 @@ var hosts = []host{
 	{name: "claude", adapter: claude{}, asks: unlessUnattended, noticeAt: engine.CallEvent},
 	{name: "codex", adapter: codex{}, asks: never, noticeAt: engine.CallEvent},
 	{name: "gemini", adapter: gemini{}, asks: ifOptedIn, noticeAt: engine.ResultEvent},
+	{name: "dsh", adapter: dsh{}, asks: unlessUnattended, noticeAt: engine.CallEvent, reportsDenied: true},
 }
 
 // request is a payload in the engine's terms.
