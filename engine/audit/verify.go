@@ -110,6 +110,8 @@ type verifier struct {
 	first  mark
 	before string
 	last   mark
+	// lowest is the least number seen, which is that of first unless records were moved.
+	lowest uint64
 	// edited says that the first record was at fault already, so its number proves nothing.
 	edited bool
 	// expired is the furthest that retention records reach, and startExpired says
@@ -192,7 +194,7 @@ func (v *verifier) check(l line) error {
 	}
 	at := mark{r.Seq, l.Place}
 	if v.report.Records++; v.report.Records == 1 {
-		v.first, v.before, v.edited = at, r.Prev, v.report.Problem != nil
+		v.first, v.lowest, v.before, v.edited = at, r.Seq, r.Prev, v.report.Problem != nil
 	} else {
 		v.checkOrder(r, at)
 	}
@@ -206,8 +208,8 @@ func (v *verifier) check(l line) error {
 func (v *verifier) checkOrder(r Record, at mark) {
 	next := v.last.seq + 1
 	switch p := v.report.Problem; {
-	case !v.edited && r.Seq == v.first.seq-1:
-		v.report.Problem, v.edited = nil, true
+	case !v.edited && r.Seq < v.lowest:
+		v.report.Problem, v.lowest = nil, r.Seq
 		v.fail(Reordered, mark{r.Seq, v.first.Place}, "record %d is out of order: it belongs before this line, but is at %s", r.Seq, at.Place)
 	case p != nil && p.Kind == Removed && p.Seq == r.Seq:
 		p.Kind, p.Detail = Reordered, fmt.Sprintf("record %d is out of order: it belongs here, but is at %s", r.Seq, at.Place)
@@ -244,7 +246,7 @@ func (v *verifier) note(r Record, at mark) {
 
 // checkStart overrides any other problem, since this one lies before them.
 func (v *verifier) checkStart() {
-	if v.first.seq <= 1 || v.edited || v.startExpired {
+	if v.first.seq <= 1 || v.edited || v.lowest < v.first.seq || v.startExpired {
 		return
 	}
 	v.report.Problem = nil

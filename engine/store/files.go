@@ -51,10 +51,10 @@ func (f *Files) Get(ctx context.Context, key string) ([]byte, error) {
 		return nil, err
 	}
 	stem := f.stemOf(key)
-	if _, err := os.Stat(stem + valueSuffix); errors.Is(err, fs.ErrNotExist) {
+	if missing(stem+valueSuffix) && missing(stem+lockSuffix) {
 		return nil, nil
 	}
-	s, err := lockSlot(ctx, stem) // Windows cannot replace a file while it is being read
+	s, err := lockSlot(ctx, stem)
 	if err != nil {
 		return nil, err
 	}
@@ -108,12 +108,13 @@ func (f *Files) Keys(ctx context.Context, prefix string) ([]string, error) {
 		return nil, err
 	}
 	var keys []string
-	wanted := label(prefix)
+	wanted, previous := label(prefix), ""
 	for _, entry := range entries {
-		stem, suffix := splitName(entry.Name())
-		if suffix != valueSuffix || !strings.HasPrefix(stem, wanted) {
+		stem, _ := splitName(entry.Name()) // any of a key's files: the value's is away during a write
+		if stem == "" || stem == previous || !strings.HasPrefix(stem, wanted) {
 			continue
 		}
+		previous = stem
 		s, err := lockSlot(ctx, filepath.Join(f.dir, stem))
 		if err != nil {
 			return nil, err

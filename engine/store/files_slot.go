@@ -78,10 +78,24 @@ func (s *slot) unlock() {
 
 // read returns the zero item if there is none, or it has expired.
 func (s *slot) read() (item, error) {
-	file, err := os.Open(s.stem + valueSuffix)
+	stored, err := s.readFile(valueSuffix)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return stored, err
+	}
+	// A whole draft with no value beside it is a write that was killed just before its end.
+	if stored, err = s.readFile(draftSuffix); err == nil {
+		return stored, os.Rename(s.stem+draftSuffix, s.stem+valueSuffix)
+	}
+	if s.empty = errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrDamaged); s.empty {
+		return item{}, nil
+	}
+	return item{}, err
+}
+
+func (s *slot) readFile(suffix string) (item, error) {
+	file, err := os.Open(s.stem + suffix)
 	if err != nil {
-		s.empty = errors.Is(err, fs.ErrNotExist)
-		return item{}, ignoreMissing(err)
+		return item{}, err
 	}
 	defer func() { _ = file.Close() }()
 	info, err := file.Stat()
@@ -114,34 +128,52 @@ func (s *slot) readOrSetAside() (item, error) {
 		return stored, err
 	}
 	aside := s.stem + damagedSuffix
-	if err := os.Rename(s.stem+valueSuffix, aside); err != nil {
+	if err = s.removeDraft(); err == nil {
+		err = os.Rename(s.stem+valueSuffix, aside)
+	}
+	if err != nil {
 		return item{}, fmt.Errorf("setting damaged state aside: %w", err)
 	}
 	s.empty = true
 	return item{}, fmt.Errorf("%w, and was set aside as %s", ErrDamaged, aside)
 }
 
+// write removes the old file before the draft takes its name: a rename over a
+// file makes ext4 write to the disk, which costs more than all the rest of a call.
+// The lock hides the gap, and read closes it after a kill.
 func (s *slot) write(it item) error {
-	draft := s.stem + draftSuffix
+	draft, path := s.stem+draftSuffix, s.stem+valueSuffix
 	err := os.WriteFile(draft, it.encode(), 0o600)
-	if err == nil {
-		err = os.Rename(draft, s.stem+valueSuffix)
+	if err == nil && !s.empty {
+		err = os.Remove(path)
 	}
 	if err != nil {
-		_ = os.Remove(draft)
+		_ = s.removeDraft()
 		return err
 	}
 	s.empty = false
+	_ = os.Rename(draft, path) // the draft is the value now; if this fails, read tries again
 	return nil
 }
+
+// removeDraft comes before the value goes for good, or read would put a stale draft in its place.
+func (s *slot) removeDraft() error { return ignoreMissing(os.Remove(s.stem + draftSuffix)) }
 
 func (s *slot) remove() error {
 	if s.empty {
 		return nil
 	}
-	err := ignoreMissing(os.Remove(s.stem + valueSuffix))
+	err := s.removeDraft()
+	if err == nil {
+		err = os.Remove(s.stem + valueSuffix)
+	}
 	s.empty = err == nil
 	return err
+}
+
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func ignoreMissing(err error) error {

@@ -52,8 +52,8 @@ func (f *Files) sweepFile(entry fs.DirEntry) (removed bool) {
 	defer s.unlock()
 	stored, err := s.read()
 	switch suffix {
-	case draftSuffix: // its writer was killed
-		return os.Remove(s.stem+suffix) == nil
+	case draftSuffix: // its writer was killed, and read has had its chance to use it
+		return err == nil && s.removeDraft() == nil
 	case damagedSuffix:
 		return idleFor(s.stem+suffix, keepDamaged) && os.Remove(s.stem+suffix) == nil
 	}
