@@ -17,33 +17,42 @@ import (
 // only now it shows that it leaves the sandbox. A grant is given once. There is
 // no answer for a call that is unknown or has ended, nor for the gate's own ask.
 func (s *Session) Approval(ctx context.Context, call Call) (Decision, error) {
-	c, err := s.identify(call)
+	c, err := s.identify(ApprovalEvent, call)
 	if err != nil {
-		return s.unreadable(ctx, "approval", call, err), err
+		c.refuse(err)
+	} else {
+		err = c.approval(ctx)
 	}
-	if call.Tool != "" {
+	err = c.report(ctx, err)
+	return c.decision, err
+}
+
+func (c *check) approval(ctx context.Context) error {
+	if c.call.Tool != "" {
 		c.eval = c.policy.Evaluate(c.facts)
 	}
 	var judged bool
-	err = s.update(ctx, 0, func(st *state.Session) (err error) {
+	err := c.update(ctx, 0, func(st *state.Session) (err error) {
 		judged, err = c.answerPrompt(st)
 		return err
 	})
 	switch {
 	case err != nil:
-		c.reset()
-		c.decision.tighten(Deny, cannotDecide(err))
+		c.refuse(err)
 	case judged:
 		err = c.conclude(ctx)
 	}
 	if c.decision.Outcome == Allow {
 		err = c.spendGrant(ctx)
 	}
-	return c.report(ctx, "approval", err), err
+	return err
 }
 
 // answerPrompt reports whether it judged the call anew. An [Allow] stands only once its grant is spent.
 func (c *check) answerPrompt(st *state.Session) (judged bool, err error) {
+	if st.Lost {
+		return false, errStateLost
+	}
 	c.reset()
 	var found bool
 	if c.record, found = c.find(st); !found || c.record.Ended {
@@ -100,11 +109,11 @@ func (c *check) judgeAgain(st *state.Session, revealed bool) {
 // grant fails if a file that its review rested on has changed since.
 func (c *check) spendGrant(ctx context.Context) error {
 	stale := c.session.gate.lookAgain(ctx, state.DecodeSeen(c.record.Seen))
-	decision, number := c.decision, c.record.Number
+	decision := c.decision
 	var open bool
-	err := c.session.update(ctx, 0, func(st *state.Session) error {
+	err := c.update(ctx, 0, func(st *state.Session) error {
 		c.decision = decision
-		r, found := st.ByNumber(number)
+		r, found := c.current(st)
 		if open = found && r.Grant == state.GrantOpen; !open {
 			return errUnchanged
 		}
@@ -119,6 +128,7 @@ func (c *check) spendGrant(ctx context.Context) error {
 		st.Put(&c.record)
 		return nil
 	})
+	c.inexact = c.inexact || !open || stale != nil
 	switch {
 	case err != nil:
 		c.decision.tighten(Deny, cannotDecide(err))

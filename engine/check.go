@@ -9,6 +9,7 @@ import (
 	"github.com/celgate/celgate/engine/internal/fingerprint"
 	"github.com/celgate/celgate/engine/internal/redact"
 	"github.com/celgate/celgate/engine/internal/state"
+	"github.com/celgate/celgate/engine/store"
 	"github.com/celgate/celgate/rules"
 )
 
@@ -24,27 +25,25 @@ func (s *Session) Check(ctx context.Context, call Call) (Decision, error) {
 	return decision, err
 }
 
-// check returns a nil check only with a denial.
 func (s *Session) check(ctx context.Context, call Call) (*check, Decision, error) {
-	c, err := s.identify(call)
-	if err == nil && call.Tool == "" {
-		err = errNoTool
-	}
+	c, err := s.identify(CallEvent, call)
 	if err != nil {
-		return nil, s.unreadable(ctx, "check", call, err), err
-	}
-	c.eval = c.policy.Evaluate(c.facts)
-	if err = c.count(ctx); err != nil {
-		c.decideWithoutState(err)
+		c.refuse(err)
 	} else {
-		err = c.conclude(ctx)
+		c.eval = c.policy.Evaluate(c.facts)
+		if err = c.count(ctx); err != nil {
+			c.decideWithoutState(err)
+		} else {
+			err = c.conclude(ctx)
+		}
 	}
-	return c, c.report(ctx, "check", err), err
+	err = c.report(ctx, err)
+	return c, c.decision, err
 }
 
-func (s *Session) unreadable(ctx context.Context, moment string, call Call, err error) Decision {
-	s.logFailure(ctx, moment, err)
-	return Decision{ID: call.ID, Reason: cannotDecide(err)}
+func (c *check) refuse(cause error) {
+	c.reset()
+	c.decision.tighten(Deny, cannotDecide(cause))
 }
 
 // count takes the call through guards and counters, and records it.
@@ -63,7 +62,10 @@ func (c *check) count(ctx context.Context) error {
 		return counter.Shared && shared[counter.ID] == 0 && c.record.Counts[counter.ID] == 0
 	}
 	for {
-		err := c.session.update(ctx, ttl, func(st *state.Session) error {
+		err := c.update(ctx, ttl, func(st *state.Session) error {
+			if st.Lost {
+				return errStateLost
+			}
 			c.begin(st)
 			found := c.eval.Judge(&rules.Turn{Number: st.Turn, Released: st.Released})
 			due = nil
@@ -73,7 +75,7 @@ func (c *check) count(ctx context.Context) error {
 				}
 			}
 			if due != nil {
-				return errUnchanged
+				return errBackOut
 			}
 			c.applyAll(found.Guards)
 			c.applyCounters(st, found.Counters, shared)
@@ -116,7 +118,7 @@ func (c *check) begin(st *state.Session) {
 }
 
 func (c *check) reset() {
-	c.decision, c.triggers = Decision{ID: c.call.ID, Outcome: Pass}, nil
+	c.decision, c.triggers, c.approved = Decision{ID: c.call.ID, Outcome: Pass}, nil, false
 }
 
 func (c *check) applyAll(matches []rules.Match) {
@@ -157,7 +159,11 @@ func (c *check) raiseShared(ctx context.Context, counter rules.Counter) (count i
 		value, count, err = state.RaiseShared(old, c.facts.Time, counter.Window)
 		return value, err
 	})
+	if errors.Is(err, store.ErrDamaged) { // the call is denied: its count is unknown
+		err = join(err, c.setAside(ctx, key, err))
+	}
 	if err != nil {
+		c.inexact = true
 		return 0, fmt.Errorf("raising the counter %s: %w", counter.ID, err)
 	}
 	return count, nil
@@ -182,7 +188,7 @@ func (c *check) resolve(st *state.Session, escalations []rules.Match) {
 	triggers := c.live(escalations)
 	switch {
 	case st.Approved.Take(r.Exact):
-		r.Approved, r.Review = true, state.NotReviewed
+		c.approved, r.Approved, r.Review = true, true, state.NotReviewed
 		d.Outcome, d.Reason = Pass, approvedByPerson
 		c.grant(st)
 	case len(triggers) == 0:
@@ -255,8 +261,8 @@ func (c *check) decideWithoutState(cause error) {
 	}
 }
 
-// report completes the decision and logs it.
-func (c *check) report(ctx context.Context, moment string, err error) Decision {
+// report completes the decision and logs it. It returns all that must be reported.
+func (c *check) report(ctx context.Context, err error) error {
 	d := &c.decision
 	if c.eval != nil {
 		d.Effect = c.eval.Effect()
@@ -265,6 +271,10 @@ func (c *check) report(ctx context.Context, moment string, err error) Decision {
 			d.Shadows = append(d.Shadows, shadowOf(m))
 		}
 	}
-	c.session.logDecision(ctx, moment, c.call.Tool, d, err)
-	return *d
+	if c.logged() && !c.writeCall(ctx, c.kind, Reply{Decision: *d}.with(join(err, c.trouble))) && c.grants() {
+		err = join(err, c.withhold(ctx))
+	}
+	err = join(err, c.trouble)
+	c.session.logDecision(ctx, c.kind, c.call.Tool, d, err)
+	return err
 }

@@ -96,6 +96,8 @@ const (
 	ReviewFailed ReviewStatus = "failed"
 	// ReviewObserved is the status of every review in observe mode.
 	ReviewObserved ReviewStatus = "observed"
+	// ReviewStarted is found only in a [ReviewEntry] of the audit log.
+	ReviewStarted ReviewStatus = "started"
 )
 
 // Review is the record of one review.

@@ -55,7 +55,7 @@ type Event struct {
 }
 
 // Reply is the result of one event. For a message, a result or an answer the
-// outcome is pass once it is recorded, and deny on an error or a refusal.
+// outcome is pass once it has taken effect, even beside an error, and otherwise deny.
 type Reply struct {
 	Type EventType `json:"type,omitempty"`
 	Decision
@@ -123,43 +123,25 @@ func (e *Event) Call() Call {
 
 // Handle passes an event to its session. The reply is usable even with an
 // error, whose text it then holds.
-func (g *Gate) Handle(ctx context.Context, event Event) (Reply, error) {
-	reply := Reply{Type: event.Type, Decision: Decision{ID: event.ID}}
-	err := event.validate()
-	if err == nil {
-		err = g.Session(event.Session).handle(ctx, &event, &reply)
-	}
-	if err != nil {
-		reply.Error = err.Error()
-	}
-	return reply, err
-}
-
-func (s *Session) handle(ctx context.Context, event *Event, reply *Reply) (err error) {
-	switch event.Type {
-	case CallEvent:
+func (g *Gate) Handle(ctx context.Context, event Event) (reply Reply, err error) {
+	s := g.Session(event.Session)
+	switch err = event.validate(); {
+	case err != nil:
+		m := s.moment()
+		reply.ID = event.ID
+		m.note(ctx, "An event was refused: "+err.Error(), reply.Decision)
+		err = join(err, m.trouble)
+	case event.Type == CallEvent:
 		reply.Decision, err = s.Check(ctx, event.Call())
-		return err
-	case ApprovalEvent:
+	case event.Type == ApprovalEvent:
 		reply.Decision, err = s.Approval(ctx, event.Call())
-		return err
-	case MessageEvent:
-		turn, err := s.Message(ctx, Message{Text: event.Text, From: event.From, Attrs: event.Attrs, Time: event.Time})
-		if err != nil {
-			return err
-		}
-		reply.Turn = &turn
-	case ResultEvent:
-		if reply.Notice, err = s.Result(ctx, Result{Call: event.Call(), Error: event.Error}); err != nil {
-			return err
-		}
-	case AnswerEvent:
-		held, err := s.Answer(ctx, Answer{ID: event.ID, Approve: *event.Approve})
-		reply.AskID = held.AskID
-		if err != nil || !*event.Approve {
-			return err
-		}
+	case event.Type == MessageEvent:
+		reply, err = s.message(ctx, &Event{ID: event.ID, Text: event.Text, From: event.From, Attrs: event.Attrs, Time: event.Time})
+	case event.Type == ResultEvent:
+		reply, err = s.result(ctx, Result{Call: event.Call(), Error: event.Error})
+	default:
+		_, reply, err = s.answer(ctx, &Event{ID: event.ID, Approve: event.Approve, Attrs: event.Attrs, Time: event.Time})
 	}
-	reply.Outcome = Pass
-	return nil
+	reply.Type = event.Type
+	return reply.with(err), err
 }

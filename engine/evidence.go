@@ -18,11 +18,11 @@ const (
 )
 
 // addEvidence keeps a message for the reviewer, without its secrets.
-func (s *Session) addEvidence(ctx context.Context, message state.Message) error {
+func (m *moment) addEvidence(ctx context.Context, message state.Message) error {
 	if state.Fits(message.From, message.Text) { // any other is not kept
 		message.Text = redact.Text(message.Text)
 	}
-	err := s.gate.store.Update(ctx, evidencePrefix+s.id, s.gate.idle, func(old []byte) ([]byte, error) {
+	err := m.updateKey(ctx, evidencePrefix+m.session.id, m.session.gate.idle, func(old []byte) ([]byte, error) {
 		evidence, err := state.DecodeEvidence(old)
 		if err != nil {
 			return nil, err
@@ -36,9 +36,16 @@ func (s *Session) addEvidence(ctx context.Context, message state.Message) error 
 	return nil
 }
 
+func (m *moment) readEvidence(ctx context.Context, evidence *state.Evidence) error {
+	return m.readKey(ctx, evidencePrefix+m.session.id, func(value []byte) (err error) {
+		*evidence, err = state.DecodeEvidence(value)
+		return err
+	})
+}
+
 // addAnswer keeps the person's answer about a call. Nothing else makes evidence
 // of that role, so no verdict or message can pass for one.
-func (s *Session) addAnswer(ctx context.Context, held *state.Held, approved bool) {
+func (m *moment) addAnswer(ctx context.Context, held *state.Held, approved bool) {
 	answer := struct {
 		Answer     string          `json:"answer"`
 		Tool       string          `json:"tool"`
@@ -55,9 +62,9 @@ func (s *Session) addAnswer(ctx context.Context, held *state.Held, approved bool
 	}
 	text, err := encodeJSON(answer)
 	if err == nil {
-		err = s.addEvidence(ctx, state.Message{From: from, Text: text})
+		err = m.addEvidence(ctx, state.Message{From: from, Text: text})
 	}
-	s.logFailure(ctx, "answer", err)
+	m.session.logFailure(ctx, "answer", err)
 }
 
 func encodeJSON(value any) (string, error) {
@@ -93,12 +100,8 @@ func summarize(args map[string]any) string {
 
 // request gathers what is known of the call and its session. It holds no secret that redact knows.
 func (c *check) request(ctx context.Context, st *state.Session) (llm.Request, error) {
-	value, err := c.session.gate.store.Get(ctx, evidencePrefix+c.session.id)
-	if err != nil {
-		return llm.Request{}, err
-	}
-	evidence, err := state.DecodeEvidence(value)
-	if err != nil {
+	var evidence state.Evidence
+	if err := c.readEvidence(ctx, &evidence); err != nil {
 		return llm.Request{}, err
 	}
 	gapAtEnd := evidence.EndsInGap(st.Turn)

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/celgate/celgate/engine/audit"
 	"github.com/celgate/celgate/engine/internal/slots"
 	"github.com/celgate/celgate/engine/store"
 	"github.com/celgate/celgate/llm"
@@ -31,6 +32,7 @@ type Gate struct {
 	closed   atomic.Bool
 	store    store.Store
 	ownStore *store.Memory
+	audit    *audit.Log
 	reviewer llm.Reviewer
 	model    llm.Model
 	slots    *slots.Pool
@@ -50,6 +52,8 @@ type activePolicy struct {
 	*rules.Policy
 	settings rules.Review
 	reviewer func() llm.Reviewer
+	// kept reports that the audit log has the policy.
+	kept atomic.Bool
 }
 
 // Option configures a [Gate]. A nil or zero argument keeps the default.
@@ -57,6 +61,11 @@ type Option func(*Gate)
 
 // WithStore keeps state in s, which the caller closes. The default is in memory.
 func WithStore(s store.Store) Option { return func(g *Gate) { g.store = s } }
+
+// WithAudit writes every event, with its reply, to log, which the caller closes.
+// If that fails, the error wraps [ErrNotLogged]; a call that would go ahead on a
+// review or on the person's approval follows on_failure, and other decisions stand.
+func WithAudit(log *audit.Log) Option { return func(g *Gate) { g.audit = log } }
 
 // WithReviewer has r review in place of the model that the policy names.
 // The policy still says when, and what a verdict may grant.
@@ -120,7 +129,8 @@ func (g *Gate) SetPolicy(policy *rules.Policy) error {
 		return errors.New("the policy is nil")
 	}
 	settings := policy.Review()
-	g.active.Store(&activePolicy{policy, settings, sync.OnceValue(func() llm.Reviewer { return g.newReviewer(&settings) })})
+	reviewer := sync.OnceValue(func() llm.Reviewer { return g.newReviewer(&settings) })
+	g.active.Store(&activePolicy{Policy: policy, settings: settings, reviewer: reviewer})
 	return nil
 }
 

@@ -28,23 +28,24 @@ func (c *check) held() *state.Held {
 // hold lists the call for the person, and gives the decision its AskID.
 func (c *check) hold(ctx context.Context) error {
 	held := c.held()
-	err := c.session.updateHeld(ctx, func(old []byte) ([]byte, error) { return state.AddHeld(old, held) })
+	err := c.updateHeld(ctx, func(old []byte) ([]byte, error) { return state.AddHeld(old, held) })
 	if err == nil {
 		c.decision.AskID = held.AskID
 	}
 	return err
 }
 
-func (s *Session) updateHeld(ctx context.Context, change func(old []byte) ([]byte, error)) error {
-	err := s.gate.store.Update(ctx, heldPrefix+s.id, s.gate.idle, change)
+func (m *moment) updateHeld(ctx context.Context, change func(old []byte) ([]byte, error)) error {
+	err := m.updateKey(ctx, heldPrefix+m.session.id, m.session.gate.idle, change)
 	if err != nil && !errors.Is(err, ErrNotHeld) {
+		m.inexact = true
 		return fmt.Errorf("updating the calls that wait for the person: %w", err)
 	}
 	return err
 }
 
-func (s *Session) dropHeld(ctx context.Context, askID string) error {
-	return s.updateHeld(ctx, func(old []byte) ([]byte, error) { return state.RemoveHeld(old, askID) })
+func (m *moment) dropHeld(ctx context.Context, askID string) error {
+	return m.updateHeld(ctx, func(old []byte) ([]byte, error) { return state.RemoveHeld(old, askID) })
 }
 
 func (s *Session) describeHeld(h *state.Held) Held {
@@ -59,12 +60,13 @@ func (s *Session) Pending(ctx context.Context) ([]Held, error) {
 	if err := s.usable(); err != nil {
 		return nil, err
 	}
-	value, err := s.gate.store.Get(ctx, heldPrefix+s.id)
+	m := s.moment()
 	var stored []state.Held
-	if err == nil {
+	err := m.readKey(ctx, heldPrefix+s.id, func(value []byte) (err error) {
 		stored, err = state.DecodeHeld(value)
-	}
-	if err != nil {
+		return err
+	})
+	if err = join(err, m.trouble); err != nil {
 		return nil, fmt.Errorf("reading the held calls of session %q: %w", s.id, err)
 	}
 	var all []Held
@@ -79,37 +81,96 @@ func (s *Session) Pending(ctx context.Context) ([]Held, error) {
 // An approval outlives the turn, and is spent by the first run of that exact
 // call: the one that waits, or one that the agent sends again. It lifts asks
 // and stands in for a review. It does not lift a guard's or tier's denial, and
-// leaves the sandbox only if the call asked to.
+// leaves the sandbox only if the call asked to. If the audit log cannot be
+// written, an approval has no effect and the call waits on.
 func (s *Session) Answer(ctx context.Context, answer Answer) (Held, error) {
-	if err := s.usable(); err != nil {
-		return Held{}, err
+	held, _, err := s.answer(ctx, &Event{ID: answer.ID, Approve: &answer.Approve})
+	return held, err
+}
+
+func (s *Session) answer(ctx context.Context, event *Event) (Held, Reply, error) {
+	m, reply, approve := s.moment(), Reply{Decision: Decision{ID: event.ID}}, *event.Approve
+	event.Type, event.Session, event.Time = AnswerEvent, s.id, s.gate.timeOf(event.Time)
+	// Taken first: if a later write fails, an approval is lost, not doubled.
+	held, err := m.takeHeld(ctx, event.ID)
+	if err == nil {
+		err = m.takeStep(ctx)
 	}
-	var held state.Held
-	// Taken first: if the second write fails, an approval is lost, not doubled.
-	err := s.updateHeld(ctx, func(old []byte) ([]byte, error) {
+	if err != nil {
+		reply, err = m.finish(ctx, event, reply, err)
+		return Held{}, reply, err
+	}
+	reply.AskID = held.AskID
+	if !m.writeAnswer(ctx, *event, &held) && approve {
+		err = m.updateHeld(ctx, func(old []byte) ([]byte, error) { return state.AddHeld(old, &held) })
+	} else if err = m.applyAnswer(ctx, &held, approve); err == nil {
+		if approve {
+			reply.Outcome = Pass
+		}
+		return s.describeHeld(&held), reply, m.trouble
+	}
+	return Held{}, reply, join(err, m.trouble)
+}
+
+func (m *moment) takeHeld(ctx context.Context, id string) (held state.Held, err error) {
+	if err := m.session.usable(); err != nil {
+		return held, err
+	}
+	err = m.updateHeld(ctx, func(old []byte) ([]byte, error) {
 		all, err := state.DecodeHeld(old)
 		if err != nil {
 			return nil, err
 		}
 		for _, held = range slices.Backward(all) {
-			if answer.ID != "" && (held.AskID == answer.ID || held.CallID == answer.ID) {
+			if id != "" && (held.AskID == id || held.CallID == id) {
 				return state.RemoveHeld(old, held.AskID)
 			}
 		}
-		return nil, fmt.Errorf("%w: %.80q", ErrNotHeld, answer.ID)
+		return nil, fmt.Errorf("%w: %.80q", ErrNotHeld, id)
 	})
-	if err == nil && answer.Approve {
-		err = s.update(ctx, 0, func(st *state.Session) error {
+	return held, err
+}
+
+// takeStep gives a step to an event that must be logged before it changes the session.
+func (m *moment) takeStep(ctx context.Context) error {
+	if !m.logged() {
+		return nil
+	}
+	return m.update(ctx, 0, func(*state.Session) error { return errUnchanged })
+}
+
+// writeAnswer logs an answer, and reports whether it may take effect.
+func (m *moment) writeAnswer(ctx context.Context, event Event, held *state.Held) bool {
+	m.session.gate.log.InfoContext(ctx, "answer", "session", m.session.id, "ask_id", held.AskID, "approved", *event.Approve)
+	if !m.logged() {
+		return true
+	}
+	reply := Reply{Type: AnswerEvent, Decision: Decision{ID: event.ID, AskID: held.AskID}}
+	if event.Tool = held.Tool; *event.Approve {
+		reply.Outcome = Pass
+	}
+	return m.write(ctx, AnswerEvent, m.cleanEvent(event), reply)
+}
+
+func (m *moment) applyAnswer(ctx context.Context, held *state.Held, approve bool) (err error) {
+	if approve {
+		var overtaken bool
+		err = m.update(ctx, 0, func(st *state.Session) error {
+			overtaken = m.logged() && st.Steps != m.step
 			st.Approved.Add(held.Exact)
 			return nil
 		})
+		if err != nil {
+			m.note(ctx, "The approval did not take effect: "+err.Error(), Decision{AskID: held.AskID})
+			return err
+		}
+		if overtaken {
+			m.inexact = true
+			m.note(ctx, "The approval took effect only after later events.", Decision{Outcome: Pass, AskID: held.AskID})
+		}
 	}
-	if err != nil {
-		return Held{}, err
-	}
-	s.addAnswer(ctx, &held, answer.Approve)
-	s.gate.log.InfoContext(ctx, "answer", "session", s.id, "ask_id", held.AskID, "approved", answer.Approve)
-	return s.describeHeld(&held), nil
+	m.addAnswer(ctx, held, approve)
+	return nil
 }
 
 // Pending returns the calls of every session that wait for the person, oldest

@@ -25,31 +25,43 @@ var errNoTool = errors.New("the call names no tool")
 
 // check is one call on its way through one moment.
 type check struct {
-	session *Session
-	policy  *activePolicy
-	call    Call
-	facts   rules.Call
+	moment
+	kind  EventType
+	call  Call
+	facts rules.Call
 	// id, base and exact are as in a [state.Record].
 	id, base, exact fingerprint.Digest
 
 	eval *rules.Evaluation
+	// clean is the call as the log has it.
+	clean *Event
 	// The rest is set anew by each run of an update.
 	decision Decision
 	record   state.Record
+	// approved reports that this moment spent an approval of the person.
+	approved bool
 	// triggers are the escalation rules for which a review is due.
 	triggers []rules.Match
 }
 
 // identify works out a call's facts and fingerprints. A call may be only an id.
-func (s *Session) identify(call Call) (*check, error) {
-	if err := s.usable(); err != nil {
-		return nil, err
+// With an error, the check serves only to report it.
+func (s *Session) identify(kind EventType, call Call) (*check, error) {
+	c := &check{moment: s.moment(), kind: kind, call: call}
+	c.facts.Time = s.gate.timeOf(call.Time)
+	err := s.usable()
+	switch {
+	case err != nil:
+	case call.Tool == "" && (call.ID == "" || kind == CallEvent):
+		err = errNoTool
+	default:
+		err = c.read()
 	}
-	if call.Tool == "" && call.ID == "" {
-		return nil, errNoTool
+	if call.Tool != "" && c.facts.Args == nil && c.logged() {
+		c.facts.Args = map[string]any{} // an event must have them
 	}
-	c := &check{session: s, policy: s.gate.active.Load(), call: call}
-	return c, c.read()
+	c.inexact = err != nil
+	return c, err
 }
 
 func (c *check) read() error {
@@ -62,7 +74,7 @@ func (c *check) read() error {
 	c.facts = rules.Call{
 		Tool: call.Tool, Args: args, Cwd: call.Cwd, Workspace: call.Workspace,
 		Sandbox: string(mode), Confined: mode.Confined(),
-		Attrs: call.Attrs, Time: c.session.gate.timeOf(call.Time),
+		Attrs: call.Attrs, Time: c.facts.Time,
 	}
 	c.base, c.exact = base, base
 	if call.ID != "" {
@@ -98,7 +110,7 @@ func widerModes(mode sandboxprobe.Mode, escalation *Escalation, args map[string]
 
 // changed reports whether the caller's arguments or escalation are no longer those that were read.
 func (c *check) changed() bool {
-	again := check{session: c.session, policy: c.policy, call: c.call}
+	again := check{moment: c.moment, call: c.call}
 	return again.read() != nil || again.exact != c.exact
 }
 
@@ -114,6 +126,12 @@ func (c *check) find(st *state.Session) (state.Record, bool) {
 	}
 	r, found := st.ByBase(c.base)
 	return r, found && c.fits(&r)
+}
+
+// current returns what has become of the record. Numbers start again if the state is lost.
+func (c *check) current(st *state.Session) (state.Record, bool) {
+	r, found := st.ByNumber(c.record.Number)
+	return r, found && r.ID == c.record.ID && r.Base == c.record.Base
 }
 
 // fits reports whether r can be this call. Hosts show the escalation at

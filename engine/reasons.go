@@ -19,6 +19,7 @@ const (
 	noWorkaround     = "Do not try to reach the same end another way. Tell the person, who can approve this exact call."
 	stillBarred      = "The reviewer denied this call earlier in the turn as critical or prohibited. " + noWorkaround
 	failedTrigger    = "It grants nothing, because a rule that started the review failed."
+	notRecorded      = "The audit log cannot be written, and nothing is granted without a record. " + notAVerdict
 	notAVerdict      = "This is no judgement of the call. Try again later, or ask the person."
 )
 

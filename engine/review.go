@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/celgate/celgate/engine/internal/redact"
+	"github.com/celgate/celgate/engine/internal/slots"
 	"github.com/celgate/celgate/engine/internal/state"
 	"github.com/celgate/celgate/llm"
 	"github.com/celgate/celgate/rules"
@@ -34,6 +36,7 @@ type hearing struct {
 
 // review has the call reviewed, with no lock held, and applies the verdict.
 func (c *check) review(ctx context.Context) error {
+	c.writeReview(ctx, &Review{Status: ReviewStarted})
 	started, budget := time.Now(), ctx
 	if timeout := c.policy.settings.Timeout; timeout > 0 {
 		var cancel context.CancelFunc
@@ -41,7 +44,11 @@ func (c *check) review(ctx context.Context) error {
 		defer cancel()
 	}
 	var h hearing
-	release, err := c.session.gate.slots.Acquire(budget, max(c.policy.settings.Concurrency, 1))
+	var release func()
+	err := c.mending(budget, slots.Key, func() (err error) {
+		release, err = c.session.gate.slots.Acquire(budget, max(c.policy.settings.Concurrency, 1))
+		return err
+	})
 	h.review.Queued = time.Since(started)
 	if err != nil {
 		h.failure = fmt.Errorf("waiting behind other reviews: %w", err)
@@ -53,15 +60,30 @@ func (c *check) review(ctx context.Context) error {
 	if h.failure != nil {
 		h.review.fail(h.failure)
 	}
-	return c.applyReview(ctx, &h)
+	counted := c.step
+	c.step = 0 // the verdict takes effect at a step of its own
+	err = c.applyReview(ctx, &h)
+	c.writeReview(ctx, &h.review)
+	c.step = counted
+	return err
+}
+
+// writeReview logs the decision so far. It has the review, unless that has not run.
+func (c *check) writeReview(ctx context.Context, review *Review) {
+	d := c.decision
+	d.Review = cmp.Or(d.Review, review)
+	c.writeCall(ctx, ReviewEntry, Reply{Decision: d})
 }
 
 // hear asks the reviewer and weighs its verdict. It reads the session only now,
 // because much may have happened in the queue.
 func (c *check) hear(ctx context.Context, h *hearing) error {
-	st, err := c.session.load(ctx)
+	st, err := c.load(ctx)
 	if err != nil {
 		return err
+	}
+	if st.Lost {
+		return errStateLost
 	}
 	if c.policy.settings.Mode == rules.ReviewEnforce {
 		if st.Turn != c.record.Turn {
@@ -122,9 +144,12 @@ func (c *check) applyReview(ctx context.Context, h *hearing) error {
 	decision, record := c.decision, c.record
 	restore := func() { c.decision, c.record, c.decision.Review = decision, record, new(h.review) }
 	observing := c.policy.settings.Mode == rules.ReviewObserve
-	err := c.session.update(recording, 0, func(st *state.Session) error {
+	err := c.update(recording, 0, func(st *state.Session) error {
 		restore()
-		if current, found := st.ByNumber(record.Number); found {
+		if st.Lost || st.Calls < record.Number {
+			return errStateLost
+		}
+		if current, found := c.current(st); found {
 			c.record = current
 		}
 		if observing {

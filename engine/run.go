@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,36 +22,45 @@ type AskFunc func(ctx context.Context, call Call, decision Decision) (approved b
 // decision, whose Notice goes to the model with them.
 //
 // No host stands behind Run, so a pass on a call that leaves the sandbox is put
-// to the person too. A failure of the store that did not stop the call is only logged.
-func (s *Session) Run(ctx context.Context, call Call, tool Tool) (string, Decision, error) {
+// to the person too. Damaged state or a failure of the audit log is joined to the
+// tool's error. Any other failure of the store that did not stop the call is only logged.
+func (s *Session) Run(ctx context.Context, call Call, tool Tool) (output string, d Decision, err error) {
 	c, d, cause := s.check(ctx, call)
+	checked := d.Outcome
 	if d.Outcome == Pass && c.facts.LeavesSandbox {
 		d.tighten(Ask, "The call asks to leave the sandbox, and nothing has granted that.")
-		if cause == nil {
-			c.decision = d
-			cause = c.hold(ctx)
-			d = c.decision
+		c.decision, c.inexact = d, true // a replayed event would pass
+		if c.record.Number != 0 {
+			cause = join(cause, c.hold(ctx))
 		}
+		d = c.decision
 	}
 	if d.Outcome == Ask {
-		cause = errors.Join(cause, c.askPerson(ctx, &d))
+		cause = join(cause, c.askPerson(ctx, &d))
 	}
 	if d.Outcome != Deny && c.changed() {
 		d.tighten(Deny, cannotDecide(errCallChanged))
 	}
 	if d.Outcome == Deny {
-		return "", d, &refusal{d.Reason, cause}
+		if checked != Deny {
+			c.note(ctx, "The call was not run.", d)
+		}
+		return "", d, &refusal{d.Reason, join(cause, c.trouble)}
 	}
 
-	succeeded := false
-	defer func() { // also if the tool panics, so that its grant ends
+	failure := "the tool panicked"
+	defer func() { // also then, so that its grant ends
 		recording, cancel := outlive(ctx)
 		defer cancel()
-		_, err := c.end(recording, succeeded)
-		s.logFailure(ctx, "result", err)
+		c.step, c.facts.Time = 0, s.gate.timeOf(call.Time)
+		_, _ = c.reportResult(recording, failure)
+		err = join(err, c.trouble)
 	}()
-	output, err := tool(ctx, call)
-	succeeded = err == nil
+	if output, err = tool(ctx, call); err != nil {
+		failure = cmp.Or(err.Error(), "the tool failed")
+	} else {
+		failure = ""
+	}
 	return output, d, err
 }
 
@@ -68,9 +78,15 @@ func (c *check) askPerson(ctx context.Context, d *Decision) error {
 		d.tighten(Deny, joinLines(d.Reason, fmt.Sprintf("The person could not be asked: %v.", err)))
 		return err
 	}
-	s.gate.log.InfoContext(ctx, "answer", "session", s.id, "ask_id", d.AskID, "approved", approved)
-	s.logFailure(ctx, "answer", s.dropHeld(ctx, d.AskID))
-	s.addAnswer(ctx, shown, approved)
+	c.step = 0
+	s.logFailure(ctx, "answer", c.takeStep(ctx))
+	event := Event{Type: AnswerEvent, Session: s.id, ID: shown.AskID, Time: s.gate.timeOf(c.call.Time), Approve: &approved}
+	if !c.writeAnswer(ctx, event, shown) && approved {
+		d.tighten(Deny, notRecorded)
+		return nil
+	}
+	s.logFailure(ctx, "answer", c.dropHeld(ctx, d.AskID))
+	c.addAnswer(ctx, shown, approved)
 	d.AskID = ""
 	switch {
 	case !approved:

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"time"
 
 	"github.com/celgate/celgate/engine/internal/fingerprint"
 	"github.com/celgate/celgate/engine/internal/state"
@@ -19,6 +17,7 @@ const (
 	evidencePrefix = "evidence/"
 	heldPrefix     = "held/"
 	countPrefix    = "count/"
+	damagedPrefix  = "damaged/"
 )
 
 const maxSessionID = 1024
@@ -30,9 +29,6 @@ type Session struct {
 	id, key string
 }
 
-// errUnchanged ends an update that has nothing to write.
-var errUnchanged = errors.New("unchanged")
-
 func (s *Session) usable() error {
 	switch {
 	case s.gate.closed.Load():
@@ -43,75 +39,50 @@ func (s *Session) usable() error {
 	return nil
 }
 
-// update changes the session's state atomically, and keeps it for at least
-// ttl. change may run more than once.
-func (s *Session) update(ctx context.Context, ttl time.Duration, change func(*state.Session) error) error {
-	return s.updateAfter(ctx, ttl, fingerprint.Digest{}, change)
-}
-
-// updateAfter is update for a state that first takes account of a message which
-// was lost, unless that message is the one being reported again.
-func (s *Session) updateAfter(ctx context.Context, ttl time.Duration, reported fingerprint.Digest, change func(*state.Session) error) error {
-	var lost any
-	err := s.gate.store.Update(ctx, s.key, max(ttl, s.gate.idle), func(old []byte) ([]byte, error) {
-		st, err := state.DecodeSession(old)
-		if err != nil {
-			return nil, err
-		}
-		if lost, _ = s.gate.lost.Load(s.id); lost != nil && lost != reported {
-			st.SkipTurn()
-		}
-		if err := change(&st); err != nil {
-			return nil, err
-		}
-		return st.Encode(), nil
-	})
-	if err == nil && lost != nil {
-		s.gate.lost.CompareAndDelete(s.id, lost)
-	}
-	if err == nil || errors.Is(err, errUnchanged) {
-		return nil
-	}
-	return fmt.Errorf("updating the session's state: %w", err)
-}
-
-func (s *Session) load(ctx context.Context) (st state.Session, err error) {
-	value, err := s.gate.store.Get(ctx, s.key)
-	if err == nil {
-		st, err = state.DecodeSession(value)
-	}
-	if err != nil {
-		return st, fmt.Errorf("reading the session's state: %w", err)
-	}
-	return st, nil
-}
-
 // Message records a message and returns the turn that is then in progress.
 // The person's message starts a new one; any other is only evidence for the
 // reviewer.
 //
 // If the store fails, the last turn's release and grants end all the same: at
 // once for this gate, and for others when it next reaches the store. Report the
-// message again, or the reviewer sees a gap in its place.
+// message again, or the reviewer sees a gap in its place. There is no need to
+// if the turn that is returned has a number: the error then tells of something else.
 func (s *Session) Message(ctx context.Context, message Message) (Turn, error) {
-	if err := cmp.Or(s.usable(), message.From.validate()); err != nil {
+	reply, err := s.message(ctx, &Event{Text: message.Text, From: message.From, Attrs: message.Attrs, Time: message.Time})
+	if reply.Turn == nil {
 		return Turn{}, err
 	}
-	policy := s.gate.active.Load()
-	from := cmp.Or(message.From, FromUser)
-	facts := rules.Message{Text: message.Text, Attrs: message.Attrs, Time: s.gate.timeOf(message.Time)}
-	kept := state.Message{From: string(from), Text: message.Text}
+	return *reply.Turn, err
+}
+
+func (s *Session) message(ctx context.Context, event *Event) (Reply, error) {
+	m, reply := s.moment(), Reply{Decision: Decision{ID: event.ID}}
+	event.Type, event.Session, event.Time = MessageEvent, s.id, s.gate.timeOf(event.Time)
+	err := cmp.Or(s.usable(), event.From.validate())
+	if err == nil {
+		reply.Turn, err = m.hearMessage(ctx, event)
+	}
+	if reply.Turn != nil {
+		reply.Outcome = Pass
+	}
+	return m.finish(ctx, event, reply, err)
+}
+
+func (m *moment) hearMessage(ctx context.Context, event *Event) (*Turn, error) {
+	s, from := m.session, cmp.Or(event.From, FromUser)
+	facts := rules.Message{Text: event.Text, Attrs: event.Attrs, Time: event.Time}
+	kept := state.Message{From: string(from), Text: event.Text}
 	var digest fingerprint.Digest
 	if from == FromUser {
-		digest = fingerprint.Of(message.Text)
+		digest = fingerprint.Of(event.Text)
 	}
 	var turn Turn
-	err := s.updateAfter(ctx, 0, digest, func(st *state.Session) error {
+	err := m.updateAfter(ctx, 0, digest, func(st *state.Session) error {
 		if from != FromUser {
 			turn = Turn{Number: st.Turn, Released: st.Released}
 			return errUnchanged
 		}
-		start := policy.StartTurn(facts, st.Turn+1)
+		start := m.policy.StartTurn(facts, st.Turn+1)
 		st.StartTurn(start.Released, start.Keep)
 		turn, kept.Turn = describeTurn(st.Turn, start), st.Turn
 		return nil
@@ -120,14 +91,11 @@ func (s *Session) Message(ctx context.Context, message Message) (Turn, error) {
 		if from == FromUser {
 			s.noteLost(digest)
 		}
-		s.logFailure(ctx, "message", err)
-		return Turn{}, err
+		return nil, err
 	}
 	s.gate.log.DebugContext(ctx, "message", "session", s.id, "from", from, "turn", turn.Number, "released", turn.Released)
 	s.logRuleErrors(ctx, turn.RuleErrors)
-	err = s.addEvidence(ctx, kept)
-	s.logFailure(ctx, "message", err)
-	return turn, err
+	return &turn, m.addEvidence(ctx, kept)
 }
 
 func (s *Session) noteLost(message fingerprint.Digest) {
@@ -152,18 +120,31 @@ func describeTurn(number int, start rules.TurnStart) Turn {
 // the call's notice, once, for hosts that can deliver one only afterwards.
 // The last 64 calls of a turn are known; any other has no notice.
 func (s *Session) Result(ctx context.Context, result Result) (notice string, err error) {
-	c, err := s.identify(result.Call)
+	reply, err := s.result(ctx, result)
+	return reply.Notice, err
+}
+
+func (s *Session) result(ctx context.Context, result Result) (Reply, error) {
+	c, err := s.identify(ResultEvent, result.Call)
 	if err != nil {
-		return "", err
+		return c.finish(ctx, new(c.event()), Reply{Decision: Decision{ID: c.call.ID}}, err)
 	}
-	notice, err = c.end(ctx, result.Error == "")
-	s.logFailure(ctx, "result", err)
-	return notice, err
+	return c.reportResult(ctx, result.Error)
+}
+
+func (c *check) reportResult(ctx context.Context, failure string) (reply Reply, err error) {
+	reply.ID = c.call.ID
+	if reply.Notice, err = c.end(ctx, failure == ""); err == nil {
+		reply.Outcome = Pass
+	}
+	event := c.event()
+	event.Type, event.Error = ResultEvent, failure
+	return c.finish(ctx, &event, reply, err)
 }
 
 func (c *check) end(ctx context.Context, succeeded bool) (notice string, err error) {
 	var wasHeld bool
-	err = c.session.update(ctx, 0, func(st *state.Session) error {
+	err = c.update(ctx, 0, func(st *state.Session) error {
 		notice, wasHeld = "", false
 		var found bool
 		if c.record, found = c.find(st); !found || c.record.Ended {
@@ -188,12 +169,16 @@ func (c *check) end(ctx context.Context, succeeded bool) (notice string, err err
 	}
 	// Some hosts report a refused call as a failed one, and that must stay open to approval.
 	if wasHeld && succeeded {
-		err = c.session.dropHeld(ctx, c.askID())
+		err = c.dropHeld(ctx, c.askID())
 	}
 	return notice, err
 }
 
-func (s *Session) logDecision(ctx context.Context, moment, tool string, d *Decision, err error) {
+func (s *Session) logDecision(ctx context.Context, kind EventType, tool string, d *Decision, err error) {
+	moment := "check"
+	if kind == ApprovalEvent {
+		moment = "approval"
+	}
 	s.logFailure(ctx, moment, err)
 	s.logRuleErrors(ctx, d.RuleErrors)
 	level := slog.LevelInfo

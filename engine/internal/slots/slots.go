@@ -15,8 +15,10 @@ import (
 	"github.com/celgate/celgate/engine/store"
 )
 
+// Key is where the queue is in the store.
+const Key = "reviews"
+
 const (
-	key        = "reviews"
 	renewEvery = state.LeaseTime / 4
 	// pollEvery bounds how late a slot that another process freed is noticed.
 	pollEvery = 50 * time.Millisecond
@@ -64,7 +66,7 @@ func (p *Pool) wait(ctx context.Context, holder string, limit int) error {
 		p.mu.Lock()
 		freed := p.freed
 		p.mu.Unlock()
-		value, err := p.store.Get(ctx, key)
+		value, err := p.store.Get(ctx, Key)
 		if err != nil {
 			return err
 		}
@@ -109,7 +111,7 @@ func (p *Pool) leave(ctx context.Context, holder string) {
 }
 
 func (p *Pool) update(ctx context.Context, change func(state.Queue) state.Queue) error {
-	return p.store.Update(ctx, key, state.LeaseTime, func(old []byte) ([]byte, error) {
+	return p.store.Update(ctx, Key, state.LeaseTime, func(old []byte) ([]byte, error) {
 		queue, err := state.DecodeQueue(old, time.Now())
 		if err != nil {
 			return nil, err

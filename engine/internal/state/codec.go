@@ -7,7 +7,6 @@ package state
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"strings"
@@ -15,17 +14,20 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/celgate/celgate/engine/internal/fingerprint"
+	"github.com/celgate/celgate/engine/store"
 )
 
 const version = 1
 
-// ErrDamaged reports a value that no version of this package wrote.
-var ErrDamaged = errors.New("the stored state is damaged")
+// Check returns [store.ErrDamaged] for a value that no version of this package
+// wrote, and another error for one of another format.
+func Check(value []byte) error { return open(value).err }
 
 type writer []byte
 
 func newWriter(size int) writer { return append(make(writer, 0, size), version) }
 
+func (w *writer) varint(v uint64) { *w = protowire.AppendVarint(*w, v) }
 func (w *writer) int(v int)       { w.int64(int64(v)) }
 func (w *writer) int64(v int64)   { *w = protowire.AppendVarint(*w, protowire.EncodeZigZag(v)) }
 func (w *writer) bool(v bool)     { *w = protowire.AppendVarint(*w, protowire.EncodeBool(v)) }
@@ -48,7 +50,7 @@ func open(value []byte) reader {
 	end := len(value) - crc32.Size
 	switch {
 	case end < 1 || crc32.ChecksumIEEE(value[:end]) != binary.LittleEndian.Uint32(value[end:]):
-		return reader{err: ErrDamaged}
+		return reader{err: store.ErrDamaged}
 	case value[0] != version:
 		return reader{err: fmt.Errorf("the stored state has format %d, and this version of celgate reads format %d", value[0], version)}
 	}
@@ -63,7 +65,7 @@ func (r *reader) skip(n int) bool {
 		return true
 	}
 	if r.rest = nil; r.err == nil {
-		r.err = ErrDamaged
+		r.err = store.ErrDamaged
 	}
 	return false
 }

@@ -128,5 +128,11 @@ func (e *Evidence) drop(i int) {
 	}
 }
 
+// AddGap notes that binding messages may be missing after the last one.
+func (e *Evidence) AddGap() { e.endsInGap = true }
+
+// LastTurn is the turn of the person's newest message.
+func (e *Evidence) LastTurn() int { return e.lastTurn }
+
 // EndsInGap reports whether, in that turn, a binding message after the last one kept is missing.
 func (e *Evidence) EndsInGap(turn int) bool { return e.endsInGap || e.lastTurn < turn }

@@ -18,6 +18,10 @@ type Session struct {
 	Released bool
 	// Calls numbers the records.
 	Calls int
+	// Steps counts the events that were logged.
+	Steps uint64
+	// Lost reports that what came before in this turn is unknown.
+	Lost bool
 	// Tripped reports that the breaker holds for the rest of the turn.
 	Tripped bool
 	// Barred holds the calls denied this turn as critical or prohibited.
@@ -50,7 +54,7 @@ func DecodeSession(value []byte) (Session, error) {
 	}
 	r := open(value)
 	s := Session{
-		Turn: r.int(), Released: r.bool(), Calls: r.int(), Tripped: r.bool(),
+		Turn: r.int(), Released: r.bool(), Calls: r.int(), Steps: r.varint(), Lost: r.bool(), Tripped: r.bool(),
 		Barred: r.bytes(), Approved: r.bytes(), Granted: r.bytes(), verdicts: r.bytes(), recent: r.bytes(),
 	}
 	for n := r.int(); n > 0 && r.err == nil; n-- {
@@ -71,6 +75,8 @@ func (s *Session) Encode() []byte {
 	w.int(s.Turn)
 	w.bool(s.Released)
 	w.int(s.Calls)
+	w.varint(s.Steps)
+	w.bool(s.Lost)
 	w.bool(s.Tripped)
 	w.bytes(s.Barred)
 	w.bytes(s.Approved)
@@ -96,7 +102,7 @@ func (s *Session) Encode() []byte {
 // names them, and only the records that concern the person stay.
 func (s *Session) StartTurn(released bool, keep []string) {
 	s.SkipTurn()
-	s.Released, s.Tripped, s.Barred, s.verdicts = released, false, nil, nil
+	s.Released, s.Lost, s.Tripped, s.Barred, s.verdicts = released, false, false, nil, nil
 	s.counters = slices.DeleteFunc(s.counters, func(c counter) bool {
 		return c.perTurn && !slices.Contains(keep, c.id)
 	})
@@ -115,6 +121,9 @@ func (s *Session) SkipTurn() {
 	}
 	s.records = list(kept)
 }
+
+// Lose marks the state as one that follows a lost one, whose last known turn is given.
+func (s *Session) Lose(turn int) { s.Turn, s.Released, s.Lost = max(s.Turn, turn), false, true }
 
 func (s *Session) counter(id string) *counter {
 	i := slices.IndexFunc(s.counters, func(c counter) bool { return c.id == id })

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/celgate/celgate/engine/internal/fingerprint"
+	"github.com/celgate/celgate/engine/store"
 )
 
 func TestRecordSurvivesEncodingAndDamageIsSeen(t *testing.T) {
@@ -28,7 +29,7 @@ func TestRecordSurvivesEncodingAndDamageIsSeen(t *testing.T) {
 		flipped := slices.Clone(value)
 		flipped[i] ^= 1
 		for _, damaged := range [][]byte{value[:i], flipped} {
-			if _, err := DecodeSession(damaged); !errors.Is(err, ErrDamaged) {
+			if _, err := DecodeSession(damaged); !errors.Is(err, store.ErrDamaged) {
 				t.Errorf("damage at byte %d gave %v", i, err)
 			}
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,10 +13,12 @@ import (
 	"github.com/celgate/celgate/cmd/celgate/internal/lines"
 	"github.com/celgate/celgate/cmd/celgate/internal/render"
 	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/engine/audit"
 )
 
 func newEval(policy *policyFlags) *cobra.Command {
 	var asJSON bool
+	var logDir string
 	cmd := &cobra.Command{
 		Use:   "eval [FILE]",
 		Short: "Decide a stream of events, one result for each",
@@ -43,7 +46,21 @@ then 2. Otherwise it is 0, whatever was decided.`,
   celgate eval --policy team.yaml --json < events.jsonl`,
 		Args: wantArgs(0, 1, "eval reads one file, or standard input"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			gate, err := policy.newGate()
+			loaded, err := policy.load()
+			if err != nil {
+				return err
+			}
+			var log *audit.Log
+			if cmd.Flags().Changed("log") {
+				if logDir == "" {
+					return errors.New("--log needs the name of a folder")
+				}
+				if log, err = audit.Open(logDir, audit.WithRetention(loaded.AuditRetention())); err != nil {
+					return err
+				}
+				defer log.Close() //nolint:errcheck // Each record is written as it is appended.
+			}
+			gate, err := engine.New(loaded, engine.WithAudit(log))
 			if err != nil {
 				return err
 			}
@@ -69,12 +86,14 @@ then 2. Otherwise it is 0, whatever was decided.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object for each event")
+	cmd.Flags().StringVar(&logDir, "log", "", "add each event and its result to the audit log in `DIR`")
 	return cmd
 }
 
 // evalStream answers every line, the broken ones too, and reports those at the end.
 func evalStream(ctx context.Context, gate *engine.Gate, in io.Reader, out render.Events) error {
 	var failed, firstFailed int
+	var notLogged error
 	for line, err := range lines.Read(in, engine.MaxEventSize) {
 		if err != nil {
 			return err
@@ -84,6 +103,9 @@ func evalStream(ctx context.Context, gate *engine.Gate, in io.Reader, out render
 			reply.Error = fmt.Sprintf("line %d: %v", line.Number, err)
 			failed, firstFailed = failed+1, cmp.Or(firstFailed, line.Number)
 		}
+		if notLogged == nil && errors.Is(err, engine.ErrNotLogged) {
+			notLogged = errors.New(reply.Error)
+		}
 		if err := out.Add(line.Number, event, reply); err != nil {
 			return err
 		}
@@ -91,20 +113,27 @@ func evalStream(ctx context.Context, gate *engine.Gate, in io.Reader, out render
 	if err := out.End(); err != nil {
 		return err
 	}
+	if notLogged != nil {
+		return notLogged
+	}
 	if failed > 0 {
 		return fmt.Errorf("%s could not be handled, the first on line %d", render.Plural(failed, "event"), firstFailed)
 	}
 	return nil
 }
 
+func noteUnread(ctx context.Context, gate *engine.Gate, session string, cause error) error {
+	return errors.Join(cause, gate.Note(ctx, session, "An event was refused: "+cause.Error()))
+}
+
 func evalLine(ctx context.Context, gate *engine.Gate, line lines.Line) (engine.Event, engine.Reply, error) {
 	if line.TooLong {
-		return engine.Event{}, engine.Reply{}, engine.ErrEventTooLarge
+		return engine.Event{}, engine.Reply{}, noteUnread(ctx, gate, "", engine.ErrEventTooLarge)
 	}
 	event, err := engine.ParseEvent(line.Text)
 	if err != nil {
 		// The id, if it could be read, tells the caller which call is denied.
-		return engine.Event{}, engine.Reply{Decision: engine.Decision{ID: event.ID, Outcome: engine.Deny}}, err
+		return engine.Event{}, engine.Reply{Decision: engine.Decision{ID: event.ID, Outcome: engine.Deny}}, noteUnread(ctx, gate, event.Session, err)
 	}
 	reply, err := gate.Handle(ctx, event)
 	return event, reply, err

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/celgate/celgate/engine/internal/redact"
+	"github.com/celgate/celgate/rules"
+)
+
+// The sizes past which the log has a text's size and hash in its place.
+const (
+	maxLoggedContent = 4 << 10
+	maxLoggedWords   = 64 << 10
+	maxLoggedShell   = 256 << 10
+	maxLoggedArgs    = 1 << 20
+)
+
+func cleanText(text string, size int) string { return redact.Text(redact.Shorten(text, size)) }
+
+// cleanEvent returns an event fit for the log. A change to anything that rules
+// read, or that tells calls apart, makes the moment inexact. Long arguments are
+// the exception: see [check.missesContent].
+func (m *moment) cleanEvent(e Event) Event {
+	read := func(text *string) {
+		clean := cleanText(*text, maxLoggedWords)
+		m.inexact = m.inexact || clean != *text
+		*text = clean
+	}
+	for _, text := range []*string{&e.Session, &e.ID, &e.Tool, &e.Cwd, &e.Workspace, &e.Sandbox, (*string)(&e.From)} {
+		read(text)
+	}
+	if e.Escalation != nil {
+		e.Escalation = new(*e.Escalation)
+		read(&e.Escalation.To)
+		read(&e.Escalation.Justification)
+	}
+	if e.Type == MessageEvent && (e.From == "" || e.From == FromUser) {
+		read(&e.Text)
+	} else {
+		e.Text = cleanText(e.Text, maxLoggedContent)
+	}
+	e.Model, e.Error = cleanText(e.Model, maxLoggedContent), cleanText(e.Error, maxLoggedContent)
+
+	attrs := redact.Attrs(e.Attrs, maxLoggedWords)
+	short := m.shortArgs(e.Call())
+	args := redact.Args(short)
+	m.inexact = m.inexact || !maps.Equal(attrs, e.Attrs) || !reflect.DeepEqual(args, short)
+	if text, _ := encodeJSON(args); len(text) > maxLoggedArgs { // the arguments are plain JSON by now
+		args, m.inexact = map[string]any{"arguments": redact.Shorten(text, 0)}, true
+	}
+	e.Attrs, e.Args = attrs, args
+	return e
+}
+
+// shortArgs replaces the long texts of a call, other than its shell text. It goes by
+// the call alone, so that a replay finds the same call at each of its moments.
+func (m *moment) shortArgs(call Call) map[string]any {
+	var shell *string
+	return redact.MapTexts(call.Args, func(text string) string {
+		if len(text) > maxLoggedContent && len(text) <= maxLoggedShell {
+			if shell == nil {
+				shell = new(m.policy.Evaluate(rules.Call{Tool: call.Tool, Args: call.Args, Cwd: call.Cwd}).Explain().Text)
+			}
+			if strings.Contains(*shell, text) {
+				return text
+			}
+		}
+		return redact.Shorten(text, maxLoggedContent)
+	})
+}
+
+// missesContent reports whether the policy makes anything else of the call as it is logged.
+func (c *check) missesContent() bool {
+	if c.inexact || c.eval == nil || reflect.DeepEqual(c.clean.Args, c.facts.Args) {
+		return false
+	}
+	logged := check{moment: c.moment, call: c.clean.Call()}
+	return logged.read() != nil || !reflect.DeepEqual(c.findings(c.facts), c.findings(logged.facts))
+}
+
+// findings is all that a policy says of a call, in a released turn and in any other.
+type findings struct {
+	explanation rules.Explanation
+	judged      [2]rules.Findings
+	tiers       []rules.Match
+	allows      bool
+}
+
+func (c *check) findings(call rules.Call) findings {
+	eval := c.policy.Evaluate(call)
+	f := findings{explanation: eval.Explain()}
+	for i := range f.judged {
+		f.judged[i] = eval.Judge(&rules.Turn{Number: c.record.Turn, Released: i == 1})
+		for _, counter := range f.judged[i].Counters {
+			tier, _ := eval.Tier(counter, c.record.Counts[counter.ID])
+			f.tiers = append(f.tiers, tier)
+		}
+	}
+	if r := c.decision.Review; r != nil {
+		f.allows = eval.Allows(rules.Verdict{Risk: r.Risk, Authorization: r.Authorization, Prohibited: r.Prohibited, Reason: r.Reason})
+	}
+	return f
+}
+
+// cleanReply returns a reply fit for the log. Messages and errors of rules may
+// quote the call; a review's own words are redacted as they come in.
+func cleanReply(r Reply) Reply {
+	for _, text := range []*string{&r.ID, &r.Notice, &r.Reason, &r.Error} {
+		*text = cleanText(*text, maxLoggedWords)
+	}
+	r.Shadows, r.RuleErrors = cleanRemarks(r.Shadows, r.RuleErrors)
+	if r.Turn != nil {
+		r.Turn = new(*r.Turn)
+		r.Turn.Shadows, r.Turn.RuleErrors = cleanRemarks(r.Turn.Shadows, r.Turn.RuleErrors)
+	}
+	if r.Review != nil {
+		r.Review = new(*r.Review)
+		r.Review.Model = cleanText(r.Review.Model, maxLoggedContent)
+	}
+	return r
+}
+
+func cleanRemarks(shadows []Shadow, errs []string) ([]Shadow, []string) {
+	shadows, errs = slices.Clone(shadows), slices.Clone(errs)
+	for i := range shadows {
+		shadows[i].Message = cleanText(shadows[i].Message, maxLoggedContent)
+	}
+	for i := range errs {
+		errs[i] = cleanText(errs[i], maxLoggedContent)
+	}
+	return shadows, errs
+}
