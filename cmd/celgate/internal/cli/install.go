@@ -80,7 +80,7 @@ func (f *installFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.project, "project", false, "edit the settings of the project in the current folder, not your own")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the change, and make none")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print one JSON object")
-	cmd.Flags().StringVar(&f.profile, "profile", "", "the DSH `PROFILE` (default: all that exist, or else web)")
+	cmd.Flags().StringVar(&f.profile, "profile", "", "for dsh: only this `PROFILE`, not all of them")
 }
 
 func (f *installFlags) target(cmd *cobra.Command, host string) (target install.Target, err error) {
@@ -137,7 +137,7 @@ func (f *installFlags) carryOut(cmd *cobra.Command, plan *install.Plan, done, id
 	}
 
 	if !f.dryRun {
-		if err := plan.Apply(cmd.Context()); err != nil {
+		if err := plan.Apply(); err != nil {
 			return err
 		}
 	}

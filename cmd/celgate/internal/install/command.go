@@ -101,7 +101,7 @@ type handler struct {
 func (h host) handler(hook Hook, e event) (handler, error) {
 	command, err := commandLine(runtime.GOOS, h.name, hook.argv(h.name, "--event", e.name))
 	made := handler{Type: "command", Command: command, Timeout: float64(hook.Timeout / h.timeoutUnit)}
-	if e.failClosed {
+	if h.failsClosed(e) {
 		made.OnFailure = "block"
 	}
 	return made, err

@@ -83,15 +83,15 @@ type Change struct {
 	before, after content
 }
 
-// Verb says what happens to the file: it is "created", "removed" or "updated".
+// Verb says what happens to the file: "create", "remove" or "update".
 func (c Change) Verb() string {
 	switch {
 	case !c.before.Exists:
-		return "created"
+		return "create"
 	case !c.after.Exists:
-		return "removed"
+		return "remove"
 	}
-	return "updated"
+	return "update"
 }
 
 // Diff shows the change as a unified diff.

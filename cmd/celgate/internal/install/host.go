@@ -39,40 +39,62 @@ type Target struct {
 	Host string
 	// Project is a project's folder, or empty for the user's settings.
 	Project string
-	// Profile is DSH's profile.
+	// Profile is a profile of DSH, or empty for all of them.
 	Profile string
+}
+
+// String gives the target as the arguments of install and uninstall.
+func (t Target) String() string {
+	switch {
+	case t.Project != "":
+		return t.Host + " --project"
+	case t.Profile != "":
+		return t.Host + " --profile " + t.Profile
+	}
+	return t.Host
 }
 
 // host describes a host that runs command hooks.
 type host struct {
 	name, folder, file string
 	// homeVariable moves the user's folder.
-	homeVariable string
-	timeoutUnit  time.Duration
-	events       []event
+	homeVariable                string
+	timeoutUnit, defaultTimeout time.Duration
+	events                      []event
 }
 
 type event struct {
-	name string
-	// failClosed makes the host block when the hook crashes or times out. It is
-	// never set on a prompt, nor after a tool, when there is nothing left to stop.
-	failClosed bool
+	name   string
+	moment moment
 }
+
+type moment int
+
+const (
+	prompt moment = iota
+	// deciding is before a tool runs, and at its approval.
+	deciding
+	finished
+)
+
+// failsClosed reports whether the host is to block when the hook crashes or times out. It must
+// never block a prompt, and after a tool nothing is left to stop. Gemini has no such setting.
+func (h host) failsClosed(e event) bool { return e.moment == deciding && h.name != Gemini }
 
 func findHost(name string) (host, error) {
 	switch name {
 	case Claude:
-		return host{Claude, ".claude", "settings.json", "CLAUDE_CONFIG_DIR", time.Second, []event{
-			{"UserPromptSubmit", false}, {"PreToolUse", true}, {"PermissionRequest", true},
-			{"PostToolUse", false}, {"PostToolUseFailure", false},
+		return host{Claude, ".claude", "settings.json", "CLAUDE_CONFIG_DIR", time.Second, 10 * time.Minute, []event{
+			{"UserPromptSubmit", prompt}, {"PreToolUse", deciding}, {"PermissionRequest", deciding},
+			{"PostToolUse", finished}, {"PostToolUseFailure", finished},
 		}}, nil
 	case Codex:
-		return host{Codex, ".codex", "hooks.json", "CODEX_HOME", time.Second, []event{
-			{"UserPromptSubmit", false}, {"PreToolUse", true}, {"PermissionRequest", true}, {"PostToolUse", false},
+		return host{Codex, ".codex", "hooks.json", "CODEX_HOME", time.Second, 10 * time.Minute, []event{
+			{"UserPromptSubmit", prompt}, {"PreToolUse", deciding}, {"PermissionRequest", deciding}, {"PostToolUse", finished},
 		}}, nil
-	case Gemini: // has no fail-closed setting
-		return host{Gemini, ".gemini", "settings.json", "GEMINI_CLI_HOME", time.Millisecond, []event{
-			{"BeforeAgent", false}, {"BeforeTool", false}, {"AfterTool", false},
+	case Gemini:
+		return host{Gemini, ".gemini", "settings.json", "GEMINI_CLI_HOME", time.Millisecond, time.Minute, []event{
+			{"BeforeAgent", prompt}, {"BeforeTool", deciding}, {"AfterTool", finished},
 		}}, nil
 	}
 	return host{}, fmt.Errorf("unknown host %q: want one of %s", name, strings.Join(Hosts(), ", "))

@@ -1,0 +1,102 @@
+package install
+
+import (
+	"fmt"
+	"slices"
+)
+
+// site is a target that runs command hooks, as it is now.
+type site struct {
+	Target
+	host              host
+	path, receiptPath string
+	content           content
+	settings          settings
+	receipt           receipt
+}
+
+func openSite(t Target) (s site, err error) {
+	s = site{Target: t}
+	if s.host, err = findHost(t.Host); err != nil {
+		return s, err
+	}
+	if s.path, err = s.host.settingsPath(t.Project); err != nil {
+		return s, err
+	}
+	if s.content, err = readFile(s.path); err != nil {
+		return s, err
+	}
+	if s.settings, err = parseSettings(s.host, s.path, s.content); err != nil {
+		return s, err
+	}
+	if s.receiptPath, err = receiptPath(s.path); err != nil {
+		return s, err
+	}
+	s.receipt = readReceipt(s.receiptPath)
+	return s, nil
+}
+
+// edit works out the host's files with hook in them, or with none of ours if it is nil.
+func (s *site) edit(hook *Hook) (changes []Change, unfinished string, err error) {
+	edited, err := parseSettings(s.host, s.path, s.content)
+	if err != nil {
+		return nil, "", err
+	}
+	before := s.settings.entries()
+	change := Change{s.path, s.content, s.content}
+	if hook != nil {
+		if err := edited.put(*hook); err != nil {
+			return nil, "", err
+		}
+		change.after = edited.content()
+	} else if slices.ContainsFunc(before, func(e entry) bool { return e.ours }) {
+		edited.strip()
+		change.after = edited.content()
+	}
+	changes = []Change{change}
+	if s.Host == Codex {
+		trust := planTrust(s.path, before, edited.entries())
+		if change, err := trust.change(s.host); err != nil {
+			unfinished = trust.advice(err)
+		} else {
+			changes = append(changes, change)
+		}
+	}
+	for i, change := range changes {
+		if before, untouched := s.receipt.original(change.Path, change.before); hook == nil && untouched {
+			changes[i].after = before
+		}
+	}
+	return changes, unfinished, nil
+}
+
+// obstacles lists what in the user's own settings keeps the host from running hooks.
+func (s *site) obstacles() []string {
+	var found []string
+	add := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
+	root := &s.settings.root
+	switch s.Host {
+	case Claude:
+		if decode[bool](member(root, "disableAllHooks")) {
+			add("disableAllHooks in %s switches every hook off", s.path)
+		}
+	case Gemini:
+		if enabled := decode[*bool](member(member(root, "hooksConfig"), "enabled")); enabled != nil && !*enabled {
+			add("hooksConfig.enabled in %s switches every hook off", s.path)
+		}
+		for _, command := range decode[[]string](member(member(root, "hooksConfig"), "disabled")) {
+			if _, ours := recognize(command, Gemini); ours {
+				add("hooksConfig.disabled in %s switches off %s", s.path, command)
+			}
+		}
+	case Codex:
+		if s.settings.mark != "" || !root.IsStandard() {
+			add("Codex ignores %s while it has a comment, a trailing comma or a byte order mark", s.path)
+		}
+		// A config that cannot be read is reported with the trust.
+		if config, err := readCodexConfig(s.host); err == nil {
+			found = append(found, config.obstacles(s.Project)...)
+		}
+	}
+	return found
+}
