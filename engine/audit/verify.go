@@ -46,6 +46,13 @@ type Problem struct {
 	Detail string `json:"detail"`
 }
 
+func (p Problem) String() string {
+	if p.File == "" {
+		return p.Detail
+	}
+	return p.Place.String() + ": " + p.Detail
+}
+
 // Kind says what happened to a log.
 type Kind string
 
