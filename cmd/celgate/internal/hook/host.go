@@ -54,8 +54,7 @@ var hosts = []host{
 type request struct {
 	// name is the host's own name for the event. If empty, the --event flag stands.
 	name string
-	// events are handled in order, and the last is answered. Only messages come
-	// several at a time. With none, the gate has no opinion.
+	// events are handled in order, and the last is answered. With none, the gate has no opinion.
 	events []engine.Event
 	// unattended says that the host would refuse an ask without showing it.
 	unattended bool

@@ -3,10 +3,14 @@ package hook
 import (
 	"bytes"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/celgate/celgate/cmd/celgate/internal/local"
+	"github.com/celgate/celgate/engine/audit"
+	"github.com/celgate/celgate/llm/llmtest"
 )
 
 func TestFailureBlocksCallsButNoPrompt(t *testing.T) {
@@ -49,4 +53,41 @@ func TestEventsWithoutAPartForTheGate(t *testing.T) {
 	s := newStage(t, "claude", "")
 	s.send("Stop").isSilent()
 	s.send("PermissionDenied", s.shell("touch a")).isSilent()
+}
+
+func TestEveryEventIsLogged(t *testing.T) {
+	s := newStage(t, "codex", "")
+	s.prompt("tidy up")
+	s.before(s.shell("touch a"))
+	s.before(patch("a"), fields{"parent_tool_use_id": "call-1"})
+	s.send("PermissionRequest", s.shell("touch a"))
+	s.send("PostToolUse", s.shell("touch a"), fields{"tool_use_id": "call-1"})
+	var types []string
+	for record, err := range audit.Read(filepath.Join(s.dir, "audit")) {
+		must(t, err)
+		types = append(types, record.Type)
+		if record.Type != "note" {
+			printed{t, string(record.Event)}.has(`"host":"codex"`)
+		}
+	}
+	printed{t, strings.Join(types, " ")}.is("message call note approval result")
+}
+
+func TestUnwritableLogGrantsNothing(t *testing.T) {
+	s := newStage(t, "claude", "")
+	s.review("allow")
+	must(t, os.MkdirAll(filepath.Join(s.dir, "audit"), 0o700))
+	must(t, os.WriteFile(filepath.Join(s.dir, "audit", "policies"), nil, 0o600))
+	s.before(s.shell("ls")).has("systemMessage", "audit log").lacks("deny")
+	leave := s.shell("npm publish", "dangerouslyDisableSandbox", true)
+	s.before(leave).has(`"deny"`, "audit log")
+	s.send("PermissionRequest", leave).has(`"behavior":"deny"`)
+}
+
+func TestSilentReviewerIsAnsweredInTime(t *testing.T) {
+	for onFailure, want := range map[string]string{"deny": denied, "ask": asked} {
+		s := newStage(t, "claude", "review: {timeout: 200ms, attempt_timeout: 200ms, on_failure: "+onFailure+"}\n")
+		s.review().Add(llmtest.Silence())
+		s.before(s.shell("npm publish", "dangerouslyDisableSandbox", true)).has(want, "time ran out")
+	}
 }

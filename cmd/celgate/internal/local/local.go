@@ -45,7 +45,7 @@ func Open(layers rules.Layers) (*Gate, error) {
 	if g.log, err = audit.Open(auditDir, audit.WithRetention(policy.AuditRetention())); err != nil {
 		return nil, errors.Join(err, g.Store.Close())
 	}
-	if g.Gate, err = engine.New(policy, engine.WithStore(g.Store)); err != nil {
+	if g.Gate, err = engine.New(policy, engine.WithStore(g.Store), engine.WithAudit(g.log)); err != nil {
 		return nil, errors.Join(err, g.log.Close(), g.Store.Close())
 	}
 	return g, nil
