@@ -77,6 +77,8 @@ func (c *check) answerPrompt(st *state.Session) (judged bool, err error) {
 		if r.Held {
 			d.AskID = c.askID()
 		}
+	case r.Grant == state.GrantOpen && !r.Approved && st.Barred.Has(r.Exact): // by a twin of the call, reviewed since
+		d.tighten(Deny, stillBarred)
 	case r.Grant == state.GrantOpen:
 		d.Outcome, d.Reason = Allow, "The reviewer allowed this call."
 		if r.Approved {

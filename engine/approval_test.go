@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/celgate/celgate/engine"
 	"github.com/celgate/celgate/engine/store"
+	"github.com/celgate/celgate/llm"
 )
 
 func TestGrantIsSingleUse(t *testing.T) {
@@ -143,4 +145,21 @@ func TestRefusalAndGuardDenialsStand(t *testing.T) {
 	a.check(bash("3", "git push"), engine.Deny)
 	_, err = a.session.Answer(t.Context(), engine.Answer{ID: "3", Approve: true})
 	equal(t, "not held", errors.Is(err, engine.ErrNotHeld), true)
+}
+
+func TestCriticalDenialOfATwinEndsAnOpenGrant(t *testing.T) {
+	a, _ := newReviewed(t, "", allow, critical)
+	a.check(leaving("1", "npm ci"), engine.Allow)
+	a.check(leaving("2", "npm ci"), engine.Deny)
+	contains(t, a.approval(engine.Call{ID: "1"}, engine.Deny).Reason, "critical")
+}
+
+func TestCallThatChangedUnderReviewCannotBeApproved(t *testing.T) {
+	call := leaving("1", "rm -r data")
+	a := newAgent(t, enforcing, engine.WithReviewer(reviewerFunc(func(context.Context, llm.Request) (llm.Review, error) {
+		call.Args["command"] = "ls"
+		return denied, nil
+	})))
+	equal(t, "ask id", a.check(call, engine.Deny).AskID, "")
+	equal(t, "held", len(a.pending()), 0)
 }

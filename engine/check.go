@@ -237,7 +237,8 @@ func (c *check) hadGrant(st *state.Session) bool {
 // listing the call for the person.
 func (c *check) conclude(ctx context.Context) error {
 	if len(c.triggers) > 0 {
-		if err := c.review(ctx); err != nil {
+		// Of a call that has changed, the person would be shown one form and approve the other.
+		if err := c.review(ctx); err != nil || c.changed() {
 			return err
 		}
 	}

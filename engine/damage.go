@@ -64,6 +64,7 @@ func (m *moment) setAside(ctx context.Context, key string, cause error) error {
 	}
 	report := fmt.Errorf("%w: %.80q is set aside, and %s", cause, key, loss)
 	m.inexact, m.trouble = true, join(m.trouble, report)
+	m.session.logFailure(ctx, "reading state", report)
 	m.note(ctx, report.Error(), Decision{Outcome: Pass})
 	return err
 }

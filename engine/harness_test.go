@@ -1,10 +1,13 @@
 package engine_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 
 	"github.com/celgate/celgate/engine"
 	"github.com/celgate/celgate/llm"
@@ -22,14 +25,34 @@ type agent struct {
 // policies holds each policy that has been loaded, by its text.
 var policies sync.Map
 
-// policy is the default pack with yaml on top.
+const fewCommands = `
+version: 1
+extends: [builtin:shell/patch]
+commands:
+  - {id: reads, program: [ls, cat, cd, echo], read_only: "true"}
+  - {id: git-read, program: git, read_only: "cmd.sub == 'status'"}
+`
+
+// policy is the default pack with yaml on top. Its whitelists are most of the
+// time that loading takes, so only benchmarks get them all.
 func policy(t testing.TB, yaml string) *rules.Policy {
 	t.Helper()
+	if _, measuring := t.(*testing.B); !measuring && !strings.Contains(yaml, "extends:") {
+		yaml += "\nextends: [default.yaml]"
+	}
 	loaded, _ := policies.Load(yaml)
 	if p, ok := loaded.(*rules.Policy); ok {
 		return p
 	}
-	p, err := rules.Parse("test.yaml", []byte("version: 1\n"+yaml))
+	pack, err := os.ReadFile("../rules/packs/default.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := rules.LoadFS(fstest.MapFS{
+		"test.yaml":    {Data: []byte("version: 1\n" + yaml)},
+		"default.yaml": {Data: bytes.Replace(pack, []byte("builtin:shell\n"), []byte("shell.yaml\n"), 1)},
+		"shell.yaml":   {Data: []byte(fewCommands)},
+	}, "test.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -39,9 +39,7 @@ func TestUpdatesMayRerun(t *testing.T) {
 func TestBrokenStateDeniesOnlyWhatNeedsIt(t *testing.T) {
 	for cause, spoil := range map[string]func(*store.Memory) error{
 		"store is closed": (*store.Memory).Close,
-		"damaged": func(m *store.Memory) error {
-			return m.Update(t.Context(), "session/s", 0, func(old []byte) ([]byte, error) { return old[:len(old)-1], nil })
-		},
+		"damaged":         func(m *store.Memory) error { return damage(t, m, "session/s") },
 	} {
 		_, server := newReviewed(t, "", allow)
 		memory := store.NewMemory()
