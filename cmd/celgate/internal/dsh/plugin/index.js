@@ -54,7 +54,8 @@ class Relay {
   #delegators = new Map();
   /** @type {Map<string, () => Promise<void>>} By session, a retry of the person's message that celgate missed. */
   #missed = new Map();
-  #lastWarning = "";
+  /** @type {Set<string>} The faults that the person was told of since their last message. */
+  #told = new Set();
   #ctx;
 
   /** @param {host.Context} ctx */
@@ -99,6 +100,7 @@ class Relay {
     const texts = messages.filter((m) => !host.isOwnNotice(m)).map((m) => ({ source: m.source.kind, text: host.textOf(m.content) }));
     if (texts.length === 0) return [];
     const fromPerson = !about.subagent && texts.some(({ source }) => source === "user");
+    if (fromPerson) this.#told.clear();
     if (fromPerson && said) texts.unshift({ source: "model", text: said });
 
     const report = async () => {
@@ -292,14 +294,15 @@ class Relay {
    * @param {unknown} cause
    */
   #fail(what, cause) {
-    const text = `celgate ${what}: ${cause instanceof Error ? cause.message : cause}`;
-    this.#warn(text);
+    const fault = cause instanceof Error ? cause.message : String(cause);
+    const text = `[celgate] The plugin ${what}.\n${fault}`;
+    this.#warn(fault, text);
     return `${text}\nTell the person, who can run \`celgate doctor\`.`;
   }
 
-  /** @param {string} text */
-  #warn(text) {
-    if (text !== this.#lastWarning) console.error(text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD"));
-    this.#lastWarning = text;
+  /** @param {string} fault */
+  #warn(fault, text = fault) {
+    if (!this.#told.has(fault)) console.error(text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD"));
+    this.#told.add(fault);
   }
 }

@@ -1,13 +1,16 @@
 // As much of DSH as the plugin meets, with a scratch home for celgate.
 
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 
 export const plugin = await import(process.env.PLUGIN_URL);
 export const { default: settings } = await import(new URL("settings.js", process.env.PLUGIN_URL));
+
+const home = (process.env.CELGATE_HOME = resolve("home"));
+export const forget = (folder) => rmSync(join(home, folder), { recursive: true, force: true });
 
 export const message = (text, source = { kind: "user" }) => ({ id: "m", role: "user", content: [{ type: "text", text }], source });
 export const agent = (header) => ({ session: { header: { version: 0, cwd: "/work/project", ...header } }, options: { model: "hosts-own" } });
@@ -29,7 +32,8 @@ export class FakeDSH {
   };
 
   constructor(t, policy = "") {
-    process.env.CELGATE_HOME = mkdtempSync(resolve("home"));
+    mkdirSync(home, { recursive: true });
+    forget("state"); // The cache of checked rules stays, for speed.
     this.setPolicy(policy);
     const saved = { ...settings };
     t.after(() => Object.assign(settings, saved));
@@ -42,7 +46,7 @@ export class FakeDSH {
   }
 
   setPolicy(keys) {
-    writeFileSync(join(process.env.CELGATE_HOME, "celgate.yaml"), `version: 1\n${keys}\n`);
+    writeFileSync(join(home, "celgate.yaml"), `version: 1\n${keys}\n`);
   }
 
   /** Enforces reviews by a model that gives these outcomes, and returns its requests. */

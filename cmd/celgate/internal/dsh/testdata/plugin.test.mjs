@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FakeDSH, agent, celgate, message, plugin, settings, subagent } from "./fake-dsh.mjs";
+import { FakeDSH, agent, celgate, forget, message, plugin, settings, subagent } from "./fake-dsh.mjs";
 
 const write = { command: "touch a" };
 const escalation = { command: "touch ../a", sandbox_permissions: "danger-full-access", justification: "It belongs there." };
@@ -173,8 +173,10 @@ for (const [what, [broken, cause]] of Object.entries(failures)) {
 
 test("a message that a broken policy missed is reported once the policy loads", async (t) => {
   const dsh = new FakeDSH(t, "gaurds: []");
+  forget("cache"); // It holds the last good policy.
   assert.equal((await dsh.say("confirm")).kind, "enter");
   assert.match((await dsh.call(write)).heard, /celgate.yaml:2.*gaurds/);
+  assert.equal(dsh.warnings.length, 1);
   dsh.setPolicy("");
   assert.equal(await count(dsh), 0);
 });
