@@ -57,7 +57,7 @@ func Run(ctx context.Context, subject Subject) Report {
 	if policy, err := rules.LoadLayers(e.Layers); err != nil {
 		report.Gate = append(report.Gate, Check{Name: "policy", Level: Problem, Detail: err.Error()})
 	} else {
-		report.Gate = append(report.Gate, Check{Name: "policy", Level: OK, Detail: strings.Join(policy.Files(), "\n")})
+		report.Gate = append(report.Gate, Check{Name: "policy", Level: OK, Detail: describeLayers(policy)})
 		policies = slices.Insert(policies, 0, policy)
 	}
 	report.Gate = append(report.Gate,
@@ -66,6 +66,15 @@ func Run(ctx context.Context, subject Subject) Report {
 	report.Gate = append(append(report.Gate, checkReviewers(ctx, policies)...), checkProbes())
 	report.count()
 	return report
+}
+
+// describeLayers lists the layers, lowest first, without the parts of a built-in pack.
+func describeLayers(policy *rules.Policy) string {
+	files := policy.Files()
+	return strings.Join(slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		pack, _, isPart := strings.Cut(file, "/")
+		return isPart && slices.Contains(files, pack)
+	}), "\n")
 }
 
 func checkFolder(name string, locate func() (string, error), failure Level) Check {

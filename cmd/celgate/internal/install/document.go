@@ -48,6 +48,16 @@ func parseDocument(c content) (*document, error) {
 
 func (d *document) content() content { return holding(d.mark + d.root.String()) }
 
+// extensions reports what the document has that plain JSON does not allow.
+func (d *document) extensions() (comments, trailingCommas bool) {
+	for v := range d.root.All() {
+		items, closing := layout(v)
+		comments = comments || !v.BeforeExtra.IsStandard() || !v.AfterExtra.IsStandard() || closing != nil && !closing.IsStandard()
+		trailingCommas = trailingCommas || len(items) > 0 && *items[len(items)-1].after != nil
+	}
+	return comments, trailingCommas
+}
+
 // member returns the value of an object's key, or nil. Of repeated keys the last counts, as in JavaScript.
 func member(v *hujson.Value, key string) *hujson.Value {
 	for i, m := range slices.Backward(members(v)) {

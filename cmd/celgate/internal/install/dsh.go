@@ -114,7 +114,7 @@ func installDSH(t Target, hook Hook) (*Plan, error) {
 	if err != nil || !slices.Equal(old.Command, command) || old.Timeout != hook.Timeout || !dsh.Current(s.plugin) {
 		plan.addStep("write the plugin to "+s.plugin, func() error { return dsh.WritePlugin(s.plugin, command, hook.Timeout) })
 	}
-	plan.addChanges(Change{s.path, s.content, edited.content})
+	plan.addChanges(Change{Path: s.path, before: s.content, after: edited.content})
 	plan.keep(receipt{s.path: {before, digest(edited.content.Data)}}, s.receiptPath)
 	return plan, nil
 }
@@ -132,7 +132,7 @@ func uninstallDSH(t Target) (*Plan, error) {
 	if others := s.overlapping(t); len(others) > 0 {
 		plan.Unfinished = fmt.Sprintf("DSH still loads the plugin: run 'celgate uninstall %s'", others[0])
 	}
-	plan.addChanges(Change{s.path, s.content, before})
+	plan.addChanges(Change{Path: s.path, before: s.content, after: before})
 	if exists(s.plugin) {
 		plan.addStep("remove the plugin from "+s.plugin, func() error { return os.RemoveAll(s.plugin) })
 	}

@@ -81,6 +81,8 @@ func writeFile(path string, data []byte) error {
 type Change struct {
 	Path          string
 	before, after content
+	// explain, if set, adds to a failure what it leaves undone.
+	explain func(error) string
 }
 
 // Verb says what happens to the file: "create", "remove" or "update".
@@ -104,6 +106,14 @@ func (c Change) Diff() string {
 }
 
 func (c Change) apply() error {
+	err := c.write()
+	if err != nil && c.explain != nil {
+		return errors.New(c.explain(err))
+	}
+	return err
+}
+
+func (c Change) write() error {
 	now, err := readFile(c.Path)
 	switch {
 	case err != nil || now.equal(c.after):

@@ -43,18 +43,19 @@ func (s *site) edit(hook *Hook) (changes []Change, unfinished string, err error)
 		return nil, "", err
 	}
 	before := s.settings.entries()
-	change := Change{s.path, s.content, s.content}
+	installed := slices.ContainsFunc(before, func(e entry) bool { return e.ours })
+	change := Change{Path: s.path, before: s.content, after: s.content}
 	if hook != nil {
 		if err := edited.put(*hook); err != nil {
 			return nil, "", err
 		}
 		change.after = edited.content()
-	} else if slices.ContainsFunc(before, func(e entry) bool { return e.ours }) {
+	} else if installed {
 		edited.strip()
 		change.after = edited.content()
 	}
 	changes = []Change{change}
-	if s.Host == Codex {
+	if s.Host == Codex && (hook != nil || installed) {
 		trust := planTrust(s.path, before, edited.entries())
 		if change, err := trust.change(s.host); err != nil {
 			unfinished = trust.advice(err)
@@ -75,6 +76,18 @@ func (s *site) obstacles() []string {
 	var found []string
 	add := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
 	root := &s.settings.root
+	// We read more than the hosts do. Gemini stops on these; the others drop the whole file.
+	const unreadable = "%s cannot read %s, because it has %s"
+	if s.settings.mark != "" && s.Host != Claude {
+		add(unreadable, s.Host, s.path, "a byte order mark")
+	}
+	comments, trailingCommas := s.settings.extensions()
+	if comments && s.Host != Gemini {
+		add(unreadable, s.Host, s.path, "a comment")
+	}
+	if trailingCommas {
+		add(unreadable, s.Host, s.path, "a trailing comma")
+	}
 	switch s.Host {
 	case Claude:
 		if decode[bool](member(root, "disableAllHooks")) {
@@ -90,9 +103,6 @@ func (s *site) obstacles() []string {
 			}
 		}
 	case Codex:
-		if s.settings.mark != "" || !root.IsStandard() {
-			add("Codex ignores %s while it has a comment, a trailing comma or a byte order mark", s.path)
-		}
 		// A config that cannot be read is reported with the trust.
 		if config, err := readCodexConfig(s.host); err == nil {
 			found = append(found, config.obstacles(s.Project)...)

@@ -30,8 +30,10 @@ func snakeCase(name string) string {
 // Computing it lets install work where Codex is not on the PATH, and start nothing.
 func trustHash(e entry) string {
 	fields := decode[map[string]any](e.value)
-	if _, ok := fields["async"]; !ok {
-		fields["async"] = false
+	for key, value := range map[string]any{"async": false, "timeout": 600} {
+		if fields[key] == nil {
+			fields[key] = value
+		}
 	}
 	identity := map[string]any{"event_name": snakeCase(e.event), "hooks": []any{fields}}
 	if e.matcher != "" {
@@ -112,18 +114,15 @@ func (p trustPlan) change(codex host) (Change, error) {
 		}
 	}
 	after, err := config.rewrite(fates, missing)
-	return Change{config.path, config.content, after}, err
+	return Change{config.path, config.content, after, p.advice}, err
 }
 
 func (p trustPlan) advice(cause error) string {
-	switch {
-	case len(p.grant) > 0:
+	if len(p.grant) > 0 {
 		return fmt.Sprintf("NOT TRUSTED: Codex will skip the hook without a word.\n%v\n"+
 			"Mend that and install again, or put the equal of this into Codex's config.toml:\n\n%s", cause, trustTables(p.grant, "\n"))
-	case len(p.revoke) > 0:
-		return fmt.Sprintf("Codex's trust was not updated: %v\nHooks that stood after celgate's must be trusted again.", cause)
 	}
-	return ""
+	return fmt.Sprintf("Codex's trust was not updated: %v\nHooks that stood after celgate's must be trusted again.", cause)
 }
 
 func trustTables(hashes map[string]string, newline string) string {
