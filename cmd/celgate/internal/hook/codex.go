@@ -33,6 +33,10 @@ func (c codex) read(event string, data []byte) (request, error) {
 	}
 	req, err := p.request(c, event)
 	call := req.call()
+	if call != nil && call.Tool == codexPatch {
+		// Codex trims a patch before it prompts, and the prompt finds its call by the text.
+		call.Args["command"] = strings.TrimSpace(textArg(call, "command"))
+	}
 	switch {
 	case call == nil, call.Type == engine.ResultEvent:
 		return req, err
@@ -62,6 +66,11 @@ func codexEscalation(call *engine.Event, log rollout) *engine.Escalation {
 		return &engine.Escalation{}
 	}
 	return nil
+}
+
+// sandboxStops reports whether Codex will prompt for a patch. The prompt is reviewed only if the call is on record.
+func sandboxStops(patch *engine.Event) bool {
+	return sandboxprobe.ParseMode(patch.Sandbox).Confined() && codexEscalation(patch, rollout{}) != nil
 }
 
 // patchLeaves reports whether a patch names a file outside the workspace.

@@ -92,6 +92,18 @@ func TestCodexEscalation(t *testing.T) {
 	wantReviews(t, server, 5)
 }
 
+func TestCodexPatchIsFoundAgainAtItsPrompt(t *testing.T) {
+	s := newStage(t, "codex", "")
+	s.review("allow", "allow")
+	s.transcribe(turnRow("workspace-write"))
+	s.prompt("write next door")
+
+	s.before(fields{"tool_name": "apply_patch", "tool_input": fields{"command": "*** Begin Patch\n*** Add File: ../a\n+x\n*** End Patch\n"}}).isSilent()
+	s.send("PermissionRequest", patch("../a")).is(granted)
+	s.before(patch("../b"), fields{"parent_tool_use_id": "a shell call"}).isSilent()
+	s.send("PermissionRequest", patch("../b")).is(granted)
+}
+
 func TestRolloutFindsTheNewestTurn(t *testing.T) {
 	memory := store.NewMemory()
 	t.Cleanup(func() { must(t, memory.Close()) })

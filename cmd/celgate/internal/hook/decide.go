@@ -42,7 +42,7 @@ func (h *host) decide(ctx context.Context, gate *local.Gate, req *request) respo
 			req.complete(ctx, gate.Store, event)
 		}
 		var err error
-		if req.partOf != "" && !guarded(gate.Policy(), event) {
+		if req.partOf != "" && !sandboxStops(event) && !guarded(gate.Policy(), event) {
 			reply = engine.Reply{Type: event.Type, Decision: engine.Decision{Outcome: engine.Pass}}
 			err = gate.Note(ctx, event.Session, event.Tool+" passed uncounted, as a part of the call "+req.partOf+".")
 		} else {
