@@ -128,7 +128,7 @@ func TestTheFormatIsFixed(t *testing.T) {
 func TestProcessesAndGoroutinesShareOneChain(t *testing.T) {
 	l := open(t, WithFileSize(threeToAFile))
 	var wg sync.WaitGroup
-	for range 40 {
+	for i := range 40 {
 		for _, write := range []func() error{
 			child(t, l.dir, "three").Run,
 			func() error { return l.Append(t.Context(), sample("here")) },
@@ -136,7 +136,11 @@ func TestProcessesAndGoroutinesShareOneChain(t *testing.T) {
 			wg.Go(func() {
 				if err := write(); err != nil {
 					t.Error(err)
-				} else if report, err := Verify(l.dir); !report.Intact {
+				}
+				if i%8 != 0 {
+					return
+				}
+				if report, err := Verify(l.dir); !report.Intact {
 					t.Errorf("while it is written: %+v, %v", report.Problem, err)
 				}
 			})

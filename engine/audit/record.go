@@ -72,16 +72,16 @@ func seal(r Record, last link) ([]byte, link, error) {
 	if err := encoder.Encode(r); err != nil {
 		return nil, link{}, err
 	}
-	// The decoder stops at 10,000 levels, and a record adds one to its event's.
-	const deepEnough = 2 * 10_000
-	if buffer.Len() > deepEnough && !json.Valid(buffer.Bytes()) {
-		return nil, link{}, errors.New("the record is nested too deeply")
-	}
 	body := bytes.TrimSuffix(buffer.Bytes(), []byte("}\n"))
 	hash := hashOf(body)
 	line := append(body, hashStart+hash+lineEnd+"\n"...)
 	if len(line) > MaxRecordSize {
 		return nil, link{}, errTooLarge
+	}
+	// The decoder stops at 10,000 levels, and a record adds one to its event's.
+	const deepEnough = 2 * 10_000
+	if len(line) > deepEnough && !json.Valid(line) {
+		return nil, link{}, errors.New("the record is nested too deeply")
 	}
 	return line, link{r.Seq, hash}, nil
 }
