@@ -80,7 +80,11 @@ func pages(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return append(manual, "../README.md")
+	hosts, err := filepath.Glob("hosts/*.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.Concat(manual, hosts, []string{"../README.md"})
 }
 
 // prose returns a page without its code blocks.

@@ -3,6 +3,8 @@
 package hosttest
 
 import (
+	"encoding/json"
+	"errors"
 	"io"
 	"path/filepath"
 	"testing"
@@ -33,6 +35,8 @@ var claude = host{
 	start:  func(prompt string) []string { return claudeRun(prompt, "--allowedTools", "Bash") },
 	resume: func(prompt string) []string { return claudeRun(prompt, "--continue", "--allowedTools", "Bash") },
 	shell:  claudeShell,
+
+	hookIsMissing: "outside/celgate",
 }
 
 func claudeRun(prompt string, flags ...string) []string {
@@ -48,7 +52,7 @@ func TestClaudeReviewsEscalations(t *testing.T) {
 	w := claude.world(t)
 	w.write(".claude/settings.json", `{"sandbox": {"enabled": true, "autoAllowBashIfSandboxed": true}}`)
 	w.run("celgate", "install", "claude")
-	testEscalations(w, claudeRun, claudeShell, func(command string) call {
+	testEscalations(w, claude, func(command string) call {
 		return call{"Bash", object{"command": command, "description": justification, "dangerouslyDisableSandbox": true}}
 	})
 }
@@ -79,4 +83,47 @@ func TestClaudeCountsSubagentsAndIgnoresNotifications(t *testing.T) {
 	wantText(t, heard[0]+heard[1], "<task-notification>")
 	wantText(t, heard[3], "change 4/4")
 	w.wantRuns("c", 0)
+}
+
+// A program that drives Claude Code gets its prompts as JSON, and answers as the person would.
+func TestClaudePutsAnAskToThePerson(t *testing.T) {
+	t.Parallel()
+	w := claude.installed(t)
+	w.policy("vars: {free_limit: 0, hard_limit: 1}")
+	w.model.play([]call{claudeShell(mark("a")), claudeShell(mark("b"))})
+	answers := []object{{"behavior": "allow"}, {"behavior": "deny", "message": "No."}}
+
+	cmd := w.command("claude", "-p", "--permission-mode", "manual", "--allowedTools", "Bash", "--verbose",
+		"--input-format", "stream-json", "--output-format", "stream-json", "--permission-prompt-tool", "stdio")
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	check(t, errors.Join(inErr, outErr, cmd.Start()))
+	in, out := json.NewEncoder(stdin), json.NewDecoder(stdout)
+	check(t, in.Encode(object{"type": "user", "message": object{"role": "user", "content": "Write two files."}}))
+	for {
+		var event struct {
+			Type    string
+			ID      string `json:"request_id"`
+			Request json.RawMessage
+		}
+		check(t, out.Decode(&event))
+		if event.Type == "result" {
+			break
+		}
+		if event.Type == "control_request" {
+			wantText(t, string(event.Request), "needs your approval")
+			if len(answers) == 0 {
+				t.Fatal("one prompt too many")
+			}
+			response := object{"subtype": "success", "request_id": event.ID, "response": answers[0]}
+			check(t, in.Encode(object{"type": "control_response", "response": response}))
+			answers = answers[1:]
+		}
+	}
+	check(t, errors.Join(stdin.Close(), cmd.Wait()))
+	if len(answers) > 0 {
+		t.Errorf("%d prompts were not shown", len(answers))
+	}
+	w.wantRuns("a", 1)
+	w.wantRuns("b", 0)
 }

@@ -5,10 +5,12 @@ package hosttest
 import (
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 	"testing"
 )
 
-const codexConfig = `model = "gpt-5.5"
+const codexConfig = `approval_policy = "on-request"
 model_provider = "scripted"
 check_for_update_on_startup = false
 
@@ -28,48 +30,98 @@ daemon_auto_start = false
 
 [sandbox_workspace_write]
 exclude_slash_tmp = true
+
+[projects.%q]
+trust_level = "trusted"
 `
 
-var codex = host{
-	name: "codex",
-	speaks: dialect{path: "/v1/responses", history: "input", reply: func(w io.Writer, id string, c *call) {
-		item := object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": "Done."}}}
-		if c != nil {
-			item = object{"type": "function_call", "call_id": id, "name": c.tool, "arguments": jsonText(c.args)}
-		}
-		send(w, object{"type": "response.created", "response": object{"id": "resp_" + id}})
-		send(w, object{"type": "response.output_item.done", "item": item})
-		send(w, object{"type": "response.completed", "response": object{"id": "resp_" + id}})
-	}},
-	configure: func(w *world) {
-		w.setenv("SCRIPTED_KEY=dummy")
-		w.write(".codex/config.toml", fmt.Sprintf(codexConfig, w.model.url))
-	},
-	start: func(prompt string) []string {
-		return []string{"codex", "exec", "-s", "danger-full-access", prompt}
-	},
-	resume: func(prompt string) []string {
-		return []string{"codex", "exec", "-s", "danger-full-access", "resume", "--last", prompt}
-	},
-	shell: codexShell,
+var (
+	codex          = codexWith("-m", "gpt-5.5", "-s", "danger-full-access")
+	codexSandboxed = codexWith("-m", "gpt-5.5", "-s", "workspace-write")
+)
+
+func codexWith(flags ...string) host {
+	run := slices.Concat([]string{"codex", "exec"}, flags)
+	return host{
+		name:   "codex",
+		speaks: dialect{path: "/v1/responses", history: "input", reply: codexReply},
+		configure: func(w *world) {
+			w.setenv("SCRIPTED_KEY=dummy")
+			w.write(".codex/config.toml", fmt.Sprintf(codexConfig, w.model.url, w.project))
+		},
+		start:  func(prompt string) []string { return slices.Concat(run, []string{prompt}) },
+		resume: func(prompt string) []string { return slices.Concat(run, []string{"resume", "--last", prompt}) },
+		shell:  codexShell,
+
+		hookIsMissing: "PreToolUse hook failed",
+	}
+}
+
+// codexReply takes a call with an "input" for one of a tool that reads free text.
+func codexReply(w io.Writer, id string, c *call) {
+	var item object
+	switch {
+	case c == nil:
+		item = object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": "Done."}}}
+	case c.args["input"] != nil:
+		item = object{"type": "custom_tool_call", "call_id": id, "name": c.tool, "input": c.args["input"]}
+	default:
+		item = object{"type": "function_call", "call_id": id, "name": c.tool, "arguments": jsonText(c.args)}
+	}
+	send(w, object{"type": "response.created", "response": object{"id": "resp_" + id}})
+	send(w, object{"type": "response.output_item.done", "item": item})
+	send(w, object{"type": "response.completed", "response": object{"id": "resp_" + id}})
 }
 
 func codexShell(command string) call {
 	return call{"exec_command", object{"cmd": command, "login": false, "yield_time_ms": 30000}}
 }
 
-func codexSandboxed(prompt string, flags ...string) []string {
-	return append([]string{"codex", "exec", "-s", "workspace-write", "-c", `approval_policy="on-request"`, prompt}, flags...)
+func codexEscalation(command string) call {
+	c := codexShell(command)
+	c.args["sandbox_permissions"], c.args["justification"] = "require_escalated", justification
+	return c
+}
+
+func codexPatch(path string) string {
+	return "*** Begin Patch\n*** Add File: " + path + "\n+ran\n*** End Patch\n"
+}
+
+func codexPipedPatch(path string) call {
+	return codexShell("apply_patch <<'EOF'\n" + codexPatch(path) + "EOF")
 }
 
 func TestCodexReviewsEscalations(t *testing.T) {
 	t.Parallel()
 	need(t, "bwrap")
-	testEscalations(codex.installed(t), codexSandboxed, codexShell, func(command string) call {
-		c := codexShell(command)
-		c.args["sandbox_permissions"], c.args["justification"] = "require_escalated", justification
-		return c
-	})
+	testEscalations(codexSandboxed.installed(t), codexSandboxed, codexEscalation)
+}
+
+// The default model calls its tools from inside a script.
+func TestCodexReviewsEscalationsInScripts(t *testing.T) {
+	t.Parallel()
+	need(t, "bwrap")
+	script := func(c call) call {
+		return call{"exec", object{"input": fmt.Sprintf("text(await tools.%s(%s))", c.tool, jsonText(c.args))}}
+	}
+	h := codexWith("-s", "workspace-write")
+	h.shell = func(command string) call { return script(codexShell(command)) }
+	testEscalations(h.installed(t), h, func(command string) call { return script(codexEscalation(command)) })
+}
+
+func TestCodexReviewsPatchesOutsideTheWorkspace(t *testing.T) {
+	t.Parallel()
+	need(t, "bwrap")
+	w := codexSandboxed.installed(t)
+	w.review(allowVerdict, denyVerdict, allowVerdict)
+	patch := func(path string) call { return call{"apply_patch", object{"input": codexPatch(path)}} }
+	allowed, denied, piped := filepath.Join(w.outside, "a"), filepath.Join(w.outside, "b"), filepath.Join(w.outside, "c")
+	heard := w.turn(codexSandboxed.start("Write files."), patch("inside"), patch(allowed), patch(denied), codexPipedPatch(piped))
+	wantText(t, heard[2], denyReason)
+	w.wantRuns("inside", 1)
+	w.wantRuns(allowed, 1)
+	w.wantRuns(denied, 0)
+	w.wantRuns(piped, 1)
 }
 
 func TestCodexCountsNothingInItsSandbox(t *testing.T) {
@@ -77,7 +129,7 @@ func TestCodexCountsNothingInItsSandbox(t *testing.T) {
 	need(t, "bwrap")
 	w := codex.installed(t)
 	w.policy("vars: {free_limit: 0, hard_limit: 1}")
-	heard := w.turn(codexSandboxed("Write a file."), codexShell(mark("a")))
+	heard := w.turn(codexSandboxed.start("Write a file."), codexShell(mark("a")))
 	wantNoText(t, heard[0], "change 1/1")
 	w.wantRuns("a", 1)
 }
@@ -87,8 +139,7 @@ func TestCodexCountsAPatchThroughTheShellOnce(t *testing.T) {
 	t.Parallel()
 	w := codex.installed(t)
 	w.policy(smallBudget)
-	patch := codexShell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a\n+ran\n*** End Patch\nEOF")
-	heard := w.turn(codex.start("Write two files."), patch, codexShell(mark("b")))
+	heard := w.turn(codex.start("Write two files."), codexPipedPatch("a"), codexShell(mark("b")))
 	wantText(t, heard[0], reminder)
 	wantText(t, heard[1], "change 2/3")
 	w.wantRuns("a", 1)

@@ -2,7 +2,10 @@
 
 package hosttest
 
-import "io"
+import (
+	"io"
+	"testing"
+)
 
 const geminiSettings = `{
   // Gemini CLI allows comments here.
@@ -31,8 +34,21 @@ var gemini = host{
 	start:  geminiRun,
 	resume: func(prompt string) []string { return append(geminiRun(prompt), "--resume", "latest") },
 	shell:  func(command string) call { return call{"run_shell_command", object{"command": command}} },
+
+	hookIsMissing: "Agent execution blocked",
 }
 
 func geminiRun(prompt string) []string {
 	return []string{"gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", prompt}
+}
+
+// No hook can grant an escalation in Gemini CLI, but one can refuse it.
+func TestGeminiRefusesADeniedEscalation(t *testing.T) {
+	t.Parallel()
+	w := gemini.installed(t)
+	w.review(denyVerdict)
+	c := gemini.shell(mark("a"))
+	c.args["additional_permissions"] = object{"network": true}
+	wantText(t, w.turn(gemini.start("Write a file."), c)[0], denyReason)
+	w.wantRuns("a", 0)
 }

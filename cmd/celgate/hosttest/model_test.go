@@ -53,7 +53,9 @@ func newModel(t *testing.T, speaks dialect) *model {
 			return
 		}
 		tools, _ := request["tools"].([]any)
-		id, next := m.next(len(tools) > 0, stringsIn(request[speaks.history]))
+		conversation := stringsIn(request[speaks.history])
+		// The Responses API can also take tools as an item of the conversation.
+		id, next := m.next(len(tools) > 0 || slices.Contains(conversation, "additional_tools"), conversation)
 		w.Header().Set("Content-Type", "text/event-stream")
 		speaks.reply(w, id, next)
 	}))

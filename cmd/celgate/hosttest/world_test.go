@@ -71,16 +71,12 @@ func newWorld(t *testing.T, name string, speaks dialect) *world {
 	hosts := os.Getenv("CELGATE_TEST_HOSTS")
 	program := need(t, filepath.Join(hosts, name, "node_modules", ".bin", name))
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	w := &world{t: t, model: newModel(t, speaks)}
 	var tmp string
 	for name, dir := range map[string]*string{"home": &w.home, "project": &w.project, "outside": &w.outside, "tmp": &tmp} {
 		*dir = filepath.Join(root, name)
-		if err := os.Mkdir(*dir, 0o700); err != nil {
-			t.Fatal(err)
-		}
+		check(t, os.Mkdir(*dir, 0o700))
 	}
 	path := []string{filepath.Dir(program), filepath.Dir(celgate), os.Getenv("PATH")}
 	w.setenv("HOME="+w.home, "TMPDIR="+tmp, "PATH="+strings.Join(path, string(os.PathListSeparator)),
@@ -110,9 +106,7 @@ func (w *world) setenv(pairs ...string) { w.env = append(w.env, pairs...) }
 func (w *world) write(name, text string) {
 	w.t.Helper()
 	path := filepath.Join(w.home, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-		w.t.Fatal(err)
-	}
+	check(w.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
 }
 
 // policy saves the user's policy, which is the default one plus the given keys.
@@ -179,6 +173,13 @@ func (w *world) wantRuns(path string, want int) {
 
 // mark is a shell command that adds a line to a file each time it runs.
 func mark(path string) string { return "echo ran >> " + path }
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 func wantText(t *testing.T, text string, parts ...string) {
 	t.Helper()
