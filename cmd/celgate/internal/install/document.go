@@ -5,13 +5,18 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 )
 
-const whitespace = " \t\r\n"
+const (
+	whitespace = " \t\r\n"
+	// maxBrackets bounds the nesting, since the parser recurses without a limit of its own.
+	maxBrackets = 20000
+)
 
 // document is a JSON file that may have comments. Edits follow its layout, and
 // leave every other byte as it is.
@@ -27,6 +32,9 @@ func parseDocument(c content) (*document, error) {
 	d := &document{mark: mark, newline: c.newline(), unit: "  "}
 	if strings.Trim(text, whitespace) == "" {
 		text = "{}" + d.newline
+	}
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
+		return nil, fmt.Errorf("more than the limit of %d opening brackets", maxBrackets)
 	}
 	// The parser wants a last line comment to end in a newline.
 	root, err := hujson.Parse([]byte(text + "\n"))

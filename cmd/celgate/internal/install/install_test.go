@@ -145,6 +145,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 		{Codex, ".codex/hooks.json", `{"hooks": {"PreToolUse": {}}}`, `"hooks.PreToolUse" is not a list`},
 		{Gemini, ".gemini/settings.json", "\xff\xfe{\x00}\x00", "UTF-16"},
 		{Gemini, ".gemini/settings.json", strings.Repeat("[", maxSettingsSize+1), "1 MiB"},
+		{Gemini, ".gemini/settings.json", strings.Repeat("[", maxSettingsSize), "20000 opening brackets"},
 		{DSH, ".dsh/cordis.patch.yml", "a: 1\n", "not a YAML list"},
 		{DSH, ".dsh/cordis.patch.yml", "[{id: a}]\n", "cannot edit it safely"},
 		{DSH, ".dsh/cordis.patch.yml", "- id: a\n---\n- id: b\n", "cannot edit it safely"},
