@@ -176,7 +176,7 @@ func (m *merger) describeVars(names []string) string {
 		if value.Kind == lang.KindString || value.Kind == lang.KindStrings || value.Kind == lang.KindMap {
 			format = "vars.%s is %q (%s)"
 		}
-		parts = append(parts, fmt.Sprintf(format, name, reflect.ValueOf(payload(&value)).Elem(), where(a.Position)))
+		parts = append(parts, fmt.Sprintf(format, name, Payload(value), where(a.Position)))
 	}
 	if len(parts) == 0 {
 		return ""

@@ -16,7 +16,7 @@ import (
 // digest identifies what a policy does, however it is written.
 func digest(policy *model.Policy) string {
 	p := *policy
-	p.Files = nil
+	p.Files, p.Origins = nil, nil
 	p.Commands = slices.Clone(p.Commands)
 	for i := range p.Commands {
 		p.Commands[i].Options = argv.Options{} // Syntax has them, merged

@@ -123,6 +123,11 @@ func endsIdentifier(r rune) bool {
 
 // fillValues gives the policy its vars and defs, sorted by name, and its settings.
 func (m *merger) fillValues(policy *model.Policy) {
+	policy.Origins = map[string]model.Position{}
+	for _, name := range m.values.Keys() {
+		a, _ := m.value(name)
+		policy.Origins[name] = a.Position
+	}
 	for _, name := range m.values.MapKeys("vars") {
 		a, _ := m.value("vars." + name)
 		policy.Vars = append(policy.Vars, model.Var{Name: name, Value: a.Value.(lang.Value), Position: a.Position})

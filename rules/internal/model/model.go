@@ -41,6 +41,8 @@ type Policy struct {
 	Digest string
 	// Files lists what was read, lowest layer first.
 	Files []string
+	// Origins says where each var, def and setting was last set, by its dotted name.
+	Origins map[string]Position
 
 	Vars    []Var
 	Defs    []Def
@@ -70,7 +72,7 @@ type Policy struct {
 type Var struct {
 	Name  string
 	Value lang.Value
-	// Position is where the value in force was set.
+	// Position is where the value was set.
 	Position Position
 }
 

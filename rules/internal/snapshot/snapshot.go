@@ -18,7 +18,7 @@ import (
 // Write stores a policy.
 func Write(w *wire.Writer, policy *model.Policy) {
 	core := *policy
-	core.Syntax, core.Commands, core.Asserts = nil, nil, nil
+	core.Syntax, core.Commands, core.Asserts, core.Origins = nil, nil, nil, nil
 	programs := map[string]*Program{}
 	program := func(name string) *Program {
 		key := model.Fold(name)

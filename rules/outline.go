@@ -1,0 +1,98 @@
+package rules
+
+import "encoding/json"
+
+// Outline is the effective policy as data, for tools that show, check or compare policies.
+type Outline struct {
+	Digest string `json:"digest"`
+	// Files names the layers, lowest first.
+	Files []string `json:"files"`
+	// Locks holds the entries of `lock`.
+	Locks []string `json:"locks,omitempty"`
+	// Settings, Vars and Defs have dotted names, such as "review.mode" and "vars.free_limit".
+	Settings []Value `json:"settings"`
+	Vars     []Value `json:"vars,omitempty"`
+	Defs     []Value `json:"defs,omitempty"`
+	Asserts  []Value `json:"asserts,omitempty"`
+	// Rules goes section by section, each in the order of evaluation.
+	Rules []RuleOutline `json:"rules,omitempty"`
+	// Programs is sorted by name.
+	Programs []ProgramOutline `json:"programs,omitempty"`
+}
+
+// Value is a setting, a var, a def, or one key of a rule.
+type Value struct {
+	Name string `json:"name"`
+	// JSON is the value. That of an expression or message is its source, as a string.
+	JSON json.RawMessage `json:"value"`
+	// Expression is set for an expression or a message.
+	Expression *Expression `json:"-"`
+	// Position is where the value was set. It is zero for a setting that is unset, and for a rule's plain keys.
+	Position Position `json:"position,omitzero"`
+	// Locked reports that `lock` covers the name.
+	Locked bool `json:"locked,omitempty"`
+}
+
+// Expression is a checked expression, or a message with the expressions in it.
+type Expression struct {
+	Source string
+	// Canonical is the source without its comments and layout.
+	Canonical string
+	// Reads names, in order, all that the value depends on, through defs too:
+	// "call.persistent", "cmd.has", "count", "defs.NAME", "vars.NAME".
+	Reads []string
+	// ReadsSyntax reports that the value depends on what is declared of programs.
+	ReadsSyntax bool
+}
+
+// RuleOutline is one rule, or one tier of a counter.
+type RuleOutline struct {
+	Rule
+	// Section is the rule's key in a policy file, such as "guards".
+	Section string `json:"section"`
+	// Locked reports the rule's own `locked`.
+	Locked bool `json:"locked,omitempty"`
+	Shadow bool `json:"shadow,omitempty"`
+	// Retired marks a `tools` rule that was disabled or replaced. Only its `shell` and `writes` still hold.
+	Retired  bool     `json:"retired,omitempty"`
+	Programs []string `json:"programs,omitempty"`
+	// Keys holds the other keys that are set, in the schema's order.
+	Keys     []Value       `json:"keys,omitempty"`
+	Tiers    []RuleOutline `json:"tiers,omitempty"`
+	Examples []Example     `json:"-"`
+}
+
+// Key returns one of the rule's Keys, or nil.
+func (r *RuleOutline) Key(name string) *Value {
+	for i := range r.Keys {
+		if r.Keys[i].Name == name {
+			return &r.Keys[i]
+		}
+	}
+	return nil
+}
+
+// Example is a shell text, with the effect that its rule says it has.
+type Example struct {
+	Text string
+	// Shell is "bash" or "powershell".
+	Shell    string
+	Effect   Effect
+	Position Position
+}
+
+// ProgramOutline is what all layers together declare of a program. It outlives the rules that declared it.
+type ProgramOutline struct {
+	Name string `json:"name"`
+	// Keys holds those of options, runs, writes, hosts and alias_of that are set.
+	Keys []Value `json:"keys,omitempty"`
+}
+
+// Outline describes the policy. It can fail only for one from [LoadCached], which it loads in full.
+func (p *Policy) Outline() (*Outline, error) {
+	whole, err := p.whole()
+	if err != nil {
+		return nil, err
+	}
+	return outlineOf(whole.model), nil
+}
