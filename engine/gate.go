@@ -52,8 +52,6 @@ type activePolicy struct {
 	*rules.Policy
 	settings rules.Review
 	reviewer func() llm.Reviewer
-	// kept reports that the audit log has the policy.
-	kept atomic.Bool
 }
 
 // Option configures a [Gate]. A nil or zero argument keeps the default.

@@ -112,7 +112,7 @@ func (m *moment) write(ctx context.Context, kind EventType, event Event, reply R
 	replyJSON, replyErr := encodeJSON(cleanReply(reply))
 	err := join(eventErr, replyErr)
 	if err == nil {
-		err = join(m.policy.keepIn(log), log.Append(ctx, audit.Record{
+		err = join(log.KeepPolicy(m.policy.Digest(), m.policy.Bundle), log.Append(ctx, audit.Record{
 			Time: m.session.gate.now(), Type: string(kind), Session: event.Session, Policy: m.policy.Digest(),
 			Step: m.step, Inexact: m.inexact, Event: json.RawMessage(eventJSON), Reply: json.RawMessage(replyJSON),
 		}))
@@ -121,15 +121,6 @@ func (m *moment) write(ctx context.Context, kind EventType, event Event, reply R
 		m.trouble = join(m.trouble, fmt.Errorf("%w: %w", ErrNotLogged, err))
 	}
 	return err == nil
-}
-
-func (p *activePolicy) keepIn(log *audit.Log) error {
-	if p.kept.Load() {
-		return nil
-	}
-	err := log.KeepPolicy(p.Digest(), p.Bundle)
-	p.kept.Store(err == nil)
-	return err
 }
 
 // event gives the call as it was decided.

@@ -44,7 +44,7 @@ func WithRetention(d time.Duration) Option { return func(l *Log) { l.retention =
 // Each day, in UTC, starts a new file too.
 func WithFileSize(n int64) Option { return func(l *Log) { l.fileSize = n } }
 
-// Open returns the log in dir, and makes the folder if there is none.
+// Open returns the log in dir. It touches no file: the first write makes the folder.
 func Open(dir string, options ...Option) (*Log, error) {
 	l := &Log{fileSize: defaultFileSize, turn: make(chan struct{}, 1)}
 	for _, option := range options {
@@ -54,9 +54,6 @@ func Open(dir string, options ...Option) (*Log, error) {
 		return nil, errors.New("opening the audit log: the file size must be positive, and the retention not negative")
 	}
 	dir, err := filepath.Abs(dir)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the audit log: %w", err)
 	}
@@ -87,7 +84,7 @@ func (l *Log) append(ctx context.Context, r Record) error {
 		return ctx.Err()
 	}
 	_, err := l.lock.TryLockContext(ctx, lockRetry)
-	if errors.Is(err, fs.ErrNotExist) { // the folder was deleted under a running gate
+	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(l.dir, 0o700); err == nil {
 			_, err = l.lock.TryLockContext(ctx, lockRetry)
 		}

@@ -74,6 +74,7 @@ func FuzzLog(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		l := open(t)
+		must(t, os.Mkdir(l.dir, 0o700))
 		must(t, os.WriteFile(filepath.Join(l.dir, fileName(1, time.Now())), data, 0o600))
 		before, _ := Verify(l.dir)
 		must(t, l.Append(t.Context(), Record{Type: "the newest"}))

@@ -24,12 +24,9 @@ type Files struct {
 	closed atomic.Bool
 }
 
-// OpenFiles returns the store in dir, and makes the folder if there is none.
+// OpenFiles returns the store in dir. It touches no file: the first write makes the folder.
 func OpenFiles(dir string) (*Files, error) {
 	dir, err := filepath.Abs(dir)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the state folder: %w", err)
 	}

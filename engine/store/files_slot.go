@@ -46,7 +46,7 @@ func lockSlot(ctx context.Context, stem string) (*slot, error) {
 func tryLockSlot(stem string) (*slot, error) {
 	lock := flock.New(stem + lockSuffix)
 	locked, err := lock.TryLock()
-	if errors.Is(err, fs.ErrNotExist) { // the folder was deleted under a running gate
+	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(filepath.Dir(stem), 0o700); err == nil {
 			locked, err = lock.TryLock()
 		}

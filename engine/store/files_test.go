@@ -175,6 +175,7 @@ func TestDamageIsSetAsideAndReportedOnce(t *testing.T) {
 		damaged = append(damaged, good[:i], flipped)
 	}
 	f := openFiles(t)
+	must(t, os.Mkdir(f.dir, 0o700))
 	for i, data := range damaged {
 		must(t, os.WriteFile(f.stemOf("k")+valueSuffix, data, 0o600))
 		if keys, err := f.Keys(t.Context(), ""); len(keys) > 0 || err != nil {
@@ -196,6 +197,7 @@ func TestDamageIsSetAsideAndReportedOnce(t *testing.T) {
 
 func TestANewerFormatIsRefusedAndKept(t *testing.T) {
 	f := openFiles(t)
+	must(t, os.Mkdir(f.dir, 0o700))
 	data := []byte(magic + "2\nwhatever comes")
 	must(t, os.WriteFile(f.stemOf("k")+valueSuffix, binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), 0o600))
 	for range 2 {

@@ -55,6 +55,9 @@ then 2. Otherwise it is 0, whatever was decided.`,
 				if logDir == "" {
 					return errors.New("--log needs the name of a folder")
 				}
+				if err := os.MkdirAll(logDir, 0o700); err != nil {
+					return fmt.Errorf("opening the audit log: %w", err)
+				}
 				if log, err = audit.Open(logDir, audit.WithRetention(loaded.AuditRetention())); err != nil {
 					return err
 				}
