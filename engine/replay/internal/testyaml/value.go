@@ -1,0 +1,220 @@
+package testyaml
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/celgate/celgate/rules"
+)
+
+// Value is a part of a file. Reading it as what it is not reports a problem and
+// gives a zero. The zero Value is absent: it gives zeros and reports nothing.
+type Value struct {
+	file *File
+	node *yaml.Node
+	// key is nil but for the value of a key.
+	key  *yaml.Node
+	name string
+}
+
+// Fields holds a mapping's values by key.
+type Fields map[string]Value
+
+func (v Value) child(n *yaml.Node, name string) Value {
+	if n.Kind == yaml.AliasNode {
+		n = n.Alias
+	}
+	return Value{file: v.file, node: n, name: name}
+}
+
+// Present reports whether the value was written.
+func (v Value) Present() bool { return v.node != nil }
+
+// IsMapping reports whether the value has keys.
+func (v Value) IsMapping() bool { return v.Present() && v.node.Kind == yaml.MappingNode }
+
+// IsList reports whether the value has items.
+func (v Value) IsList() bool { return v.Present() && v.node.Kind == yaml.SequenceNode }
+
+// IsBool reports whether the value is true or false.
+func (v Value) IsBool() bool { return v.Present() && v.node.ShortTag() == "!!bool" }
+
+// Size is about how many bytes the value has with its aliases written out.
+func (v Value) Size() int { return v.file.sizes[v.node] }
+
+// Position is where a value that is present starts.
+func (v Value) Position() rules.Position {
+	return rules.Position{File: v.file.name, Line: v.node.Line, Column: v.node.Column}
+}
+
+// Report records a problem with a value that is present.
+func (v Value) Report(format string, args ...any) {
+	v.file.report(v.node.Line, v.node.Column, fmt.Sprintf(format, args...))
+}
+
+// ReportKey records a problem with the key of a value from [Fields].
+func (v Value) ReportKey(format string, args ...any) {
+	v.file.report(v.key.Line, v.key.Column, fmt.Sprintf(format, args...))
+}
+
+// Problems counts what has been reported in the file of a value that is present.
+func (v Value) Problems() int { return v.file.reported }
+
+func (v Value) is(kind yaml.Kind, want string) bool {
+	switch {
+	case !v.Present():
+	case v.node.ShortTag() == "!!null":
+		v.Report("%s has no value", v.name)
+	case v.node.Kind == kind:
+		return true
+	case want == "text":
+		v.Report("%s must be text; %s", v.name, quoteIt)
+	default:
+		v.Report("%s must be %s", v.name, want)
+	}
+	return false
+}
+
+// Text returns any plain value as it was written.
+func (v Value) Text() string {
+	if !v.is(yaml.ScalarNode, "text") {
+		return ""
+	}
+	return v.node.Value
+}
+
+// Filled is Text for a value that must not be blank.
+func (v Value) Filled() string {
+	if v.is(yaml.ScalarNode, "text") && strings.TrimSpace(v.node.Value) == "" {
+		v.Report("%s has no value", v.name)
+	}
+	return v.Text()
+}
+
+// Choice returns one of choices.
+func (v Value) Choice(choices ...string) string {
+	if !v.is(yaml.ScalarNode, "one of "+strings.Join(choices, ", ")) {
+		return ""
+	}
+	if !slices.Contains(choices, v.node.Value) {
+		v.Report("%s cannot be %.60q; %s", v.name, v.node.Value, advice(v.node.Value, choices))
+	}
+	return v.node.Value
+}
+
+// Int returns a whole number from least to most.
+func (v Value) Int(least, most int) int {
+	want := fmt.Sprintf("a whole number from %d to %d", least, most)
+	if !v.is(yaml.ScalarNode, want) {
+		return 0
+	}
+	n, err := strconv.Atoi(v.node.Value)
+	if err != nil || n < least || n > most {
+		v.Report("%s must be %s", v.name, want)
+		return 0
+	}
+	return n
+}
+
+// Bool returns true or false.
+func (v Value) Bool() bool {
+	if v.is(yaml.ScalarNode, "true or false") && !v.IsBool() {
+		v.Report("%s must be true or false", v.name)
+	}
+	return v.IsBool() && strings.EqualFold(v.node.Value, "true")
+}
+
+// Items returns a list's items. Problems call each by name.
+func (v Value) Items(name string) (items []Value) {
+	if v.is(yaml.SequenceNode, "a list") {
+		for _, n := range v.node.Content {
+			items = append(items, v.child(n, name))
+		}
+	}
+	return items
+}
+
+// Fields returns a mapping. If known names any keys, it may have no others.
+func (v Value) Fields(known ...string) Fields {
+	if !v.is(yaml.MappingNode, "a mapping of keys to values") {
+		return nil
+	}
+	fields := Fields{}
+	for pair := range slices.Chunk(v.node.Content, 2) {
+		key := v.child(pair[0], "a key").Text()
+		value := v.child(pair[1], strconv.Quote(key))
+		value.key = pair[0]
+		switch {
+		case pair[0].ShortTag() == "!!merge":
+			value.ReportKey(`"<<" is not supported; an alias can stand for a whole value`)
+		case fields[key].Present():
+			value.ReportKey("the key %.60q is given twice", key)
+		case len(known) > 0 && !slices.Contains(known, key):
+			value.ReportKey("unknown key %.60q in %s; %s", key, v.name, advice(key, known))
+		default:
+			fields[key] = value
+		}
+	}
+	return fields
+}
+
+// Object returns a mapping as a host would send it in JSON. Numbers stay exact, and dates are text.
+func (v Value) Object() map[string]any { return v.object(0) }
+
+func (v Value) object(depth int) map[string]any {
+	object := map[string]any{}
+	for key, field := range v.Fields() {
+		object[key] = field.json(depth + 1)
+	}
+	return object
+}
+
+func (v Value) json(depth int) any {
+	switch tag := v.node.ShortTag(); {
+	case depth > maxDepth: // through aliases
+		v.Report("values are nested deeper than the limit of %d", maxDepth)
+		return nil
+	case v.IsMapping():
+		return v.object(depth)
+	case v.IsList():
+		list := []any{}
+		for _, item := range v.Items("an item") {
+			list = append(list, item.json(depth+1))
+		}
+		return list
+	case v.IsBool():
+		return v.Bool()
+	case tag == "!!null":
+		return nil
+	case (tag == "!!int" || tag == "!!float") && json.Valid([]byte(v.node.Value)):
+		return json.Number(v.node.Value)
+	}
+	return v.node.Value
+}
+
+func advice(word string, choices []string) string {
+	if near := Nearest(word, choices); near != "" {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
+	return "want one of " + strings.Join(choices, ", ")
+}
+
+// Nearest returns the choice that word is most likely a slip for, or "".
+func Nearest(word string, choices []string) (nearest string) {
+	least := min(len(word)/2, 2) + 1
+	for _, choice := range choices {
+		if len(word) > len(choice)+least {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(strings.ToLower(word), choice); distance < least {
+			nearest, least = choice, distance
+		}
+	}
+	return nearest
+}
