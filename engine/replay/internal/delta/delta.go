@@ -1,0 +1,217 @@
+// Package delta lists what differs between two effective policies. It says nothing of what a difference does.
+package delta
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/celgate/celgate/rules"
+)
+
+// The kinds of change.
+const (
+	Added     = "added"
+	Removed   = "removed"
+	Changed   = "changed"
+	Reordered = "reordered"
+)
+
+// Change is one rule, var, def, setting, lock or assert that differs.
+type Change struct {
+	Section, ID, Kind string
+	Fields            []Field
+	// Rule is set for a rule.
+	Rule Pair
+	// Programs holds the declarations of programs that changed with the rule, or on their own.
+	Programs []Pair
+	// Retired reports that what outlives a disabled `tools` rule changed with it.
+	Retired bool
+	// Readers holds what reads a var or def.
+	Readers []Pair
+}
+
+// Field is one key in both versions, as a policy file spells it. A side that lacks it is empty.
+type Field struct{ Name, Old, New string }
+
+// Pair is one rule in both versions; a side that lacks it is nil. A setting or
+// a program's declarations stand as a rule too.
+type Pair struct{ Old, New *rules.RuleOutline }
+
+// Sides returns the versions that exist.
+func (p Pair) Sides() []*rules.RuleOutline {
+	return slices.DeleteFunc([]*rules.RuleOutline{p.Old, p.New}, func(r *rules.RuleOutline) bool { return r == nil })
+}
+
+// Name gives "section.id".
+func (p Pair) Name() string { return nameOf(p.Sides()[0]) }
+
+func nameOf(r *rules.RuleOutline) string { return r.Section + "." + r.ID }
+
+// Name gives "section.id".
+func (c *Change) Name() string { return c.Section + "." + c.ID }
+
+// Pairs returns all that the change alters, or may.
+func (c *Change) Pairs() []Pair {
+	pairs := slices.Concat(c.Programs, c.Readers)
+	if c.Rule != (Pair{}) {
+		pairs = slices.Insert(pairs, 0, c.Rule)
+	}
+	return pairs
+}
+
+// Between lists the changes: settings, vars, defs, rules, programs, locks, then asserts.
+func Between(before, after *rules.Outline) []*Change {
+	settings := pair(settingsOf(before), settingsOf(after))
+	live := pair(rulesOf(before, false), rulesOf(after, false))
+	retired := pair(rulesOf(before, true), rulesOf(after, true))
+	programs := pair(programsOf(before), programsOf(after))
+	readers := slices.Concat(settings, live, retired, programs)
+
+	changes := changesOf(settings)
+	for _, c := range changesOf(pair(valuesOf(before.Vars, before.Defs), valuesOf(after.Vars, after.Defs))) {
+		c.Rule = Pair{}
+		for _, reader := range readers {
+			if reader.Reads(c.Name()) {
+				c.Readers = append(c.Readers, reader)
+			}
+		}
+		changes = append(changes, c)
+	}
+	ofRules := joinRenamed(changesOf(live))
+	ofRules = joinRetired(ofRules, before, after)
+	ofRules = joinPrograms(ofRules, changesOf(programs))
+	return slices.Concat(changes, ofRules, toolOrder(before, after),
+		members("lock", before.Locks, after.Locks), members("asserts", assertsOf(before), assertsOf(after)))
+}
+
+// Reads reports whether either version depends on a name that starts with one of prefixes,
+// if that ends in a dot, or else on the name itself.
+func (p Pair) Reads(names ...string) bool {
+	for _, side := range p.Sides() {
+		for _, key := range Keys(side) {
+			if key.Expression != nil && slices.ContainsFunc(key.Expression.Reads, func(read string) bool {
+				return slices.ContainsFunc(names, func(name string) bool {
+					return read == name || strings.HasSuffix(name, ".") && strings.HasPrefix(read, name)
+				})
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Keys returns a rule's keys, followed by its tiers' under names such as "tiers.limit.when".
+func Keys(r *rules.RuleOutline) []rules.Value {
+	if r == nil {
+		return nil
+	}
+	keys := slices.Clip(r.Keys)
+	for _, tier := range r.Tiers {
+		for _, key := range tier.Keys {
+			key.Name = "tiers." + strings.TrimPrefix(tier.ID, r.ID+"/") + "." + key.Name
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// Text gives a value as a person would write it: a string without its quotes.
+func Text(v *rules.Value) string {
+	if v == nil {
+		return ""
+	}
+	var text string
+	if json.Unmarshal(v.JSON, &text) != nil {
+		return string(v.JSON)
+	}
+	return strings.TrimSpace(text)
+}
+
+// pair matches rules by section and id: the new ones in their order, then those that are gone.
+func pair(before, after []*rules.RuleOutline) []Pair {
+	unmatched := make(map[string]*rules.RuleOutline, len(before))
+	for _, r := range before {
+		unmatched[nameOf(r)] = r
+	}
+	var pairs []Pair
+	for _, r := range after {
+		pairs = append(pairs, Pair{unmatched[nameOf(r)], r})
+		delete(unmatched, nameOf(r))
+	}
+	for _, r := range before {
+		if unmatched[nameOf(r)] != nil {
+			pairs = append(pairs, Pair{Old: r})
+		}
+	}
+	return pairs
+}
+
+func changesOf(pairs []Pair) (changes []*Change) {
+	for _, p := range pairs {
+		r := p.Sides()[0]
+		c := &Change{Section: r.Section, ID: r.ID, Kind: Changed, Fields: fieldsOf(p), Rule: p}
+		switch {
+		case p.Old == nil:
+			c.Kind = Added
+		case p.New == nil:
+			c.Kind = Removed
+		case len(c.Fields) == 0:
+			continue
+		case len(c.Fields) == 1 && c.Fields[0].Name == "tiers":
+			c.Kind = Reordered
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+func rulesOf(o *rules.Outline, retired bool) (found []*rules.RuleOutline) {
+	for i := range o.Rules {
+		if o.Rules[i].Retired == retired {
+			found = append(found, &o.Rules[i])
+		}
+	}
+	return found
+}
+
+func settingsOf(o *rules.Outline) []*rules.RuleOutline { return valuesOf(o.Settings) }
+
+// valuesOf turns each value with a dotted name into a rule with the one key "value".
+func valuesOf(lists ...[]rules.Value) (found []*rules.RuleOutline) {
+	for _, v := range slices.Concat(lists...) {
+		section, id, _ := strings.Cut(v.Name, ".")
+		v.Name = "value"
+		found = append(found, &rules.RuleOutline{Section: section, Rule: rules.Rule{ID: id, Position: v.Position}, Keys: []rules.Value{v}})
+	}
+	return found
+}
+
+func programsOf(o *rules.Outline) (found []*rules.RuleOutline) {
+	for _, p := range o.Programs {
+		found = append(found, &rules.RuleOutline{Section: "programs", Rule: rules.Rule{ID: p.Name}, Programs: []string{p.Name}, Keys: p.Keys})
+	}
+	return found
+}
+
+func assertsOf(o *rules.Outline) (texts []string) {
+	for _, assert := range o.Asserts {
+		texts = append(texts, assert.Expression.Canonical)
+	}
+	return texts
+}
+
+// members compares two sets of texts.
+func members(section string, before, after []string) (changes []*Change) {
+	only := func(these, others []string, kind string) {
+		for _, text := range slices.Compact(slices.Sorted(slices.Values(these))) {
+			if !slices.Contains(others, text) {
+				changes = append(changes, &Change{Section: section, ID: text, Kind: kind})
+			}
+		}
+	}
+	only(before, after, Removed)
+	only(after, before, Added)
+	return changes
+}
