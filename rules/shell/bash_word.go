@@ -80,7 +80,7 @@ func (w *bashWalker) tilde(f *bashFields, text string, more bool) string {
 		return text[1:]
 	case prefix == "~":
 		f.add(w.get("HOME"))
-	case prefix == "~+" || prefix == "~-" || syntax.ValidName(strings.NewReplacer("-", "_", ".", "_").Replace(prefix[1:])) || bashIsNumber(strings.TrimPrefix(prefix[1:], "+")):
+	case prefix == "~+" || prefix == "~-" || syntax.ValidName(strings.ReplaceAll(strings.ReplaceAll(prefix[1:], "-", "_"), ".", "_")) || bashIsNumber(strings.TrimPrefix(prefix[1:], "+")):
 		f.add(bashValue{Word: Word{Text: Unknown(prefix)}})
 	default:
 		return text

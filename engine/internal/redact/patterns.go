@@ -52,8 +52,27 @@ var patterns = sync.OnceValue(func() []pattern {
 	}
 })
 
-func (p pattern) mayMatch(lower string) bool {
-	return slices.ContainsFunc(p.hints, func(hint string) bool { return strings.Contains(lower, hint) })
+// haystack is a text in lower case, with a bit for each run of three bytes in
+// it. That rules out most hints, which have at least three, without a search.
+type haystack struct {
+	lower   string
+	triples [64]uint64
+}
+
+func newHaystack(text string) (h haystack) {
+	h.lower = strings.ToLower(text)
+	for i := 0; i+3 <= len(h.lower); i++ {
+		bit := triple(h.lower[i:])
+		h.triples[bit/64] |= 1 << (bit % 64)
+	}
+	return h
+}
+
+func triple(s string) uint { return (uint(s[0])*961 + uint(s[1])*31 + uint(s[2])) % (64 * 64) }
+
+func (h *haystack) contains(hint string) bool {
+	first, last := triple(hint), triple(hint[len(hint)-3:])
+	return (h.triples[first/64]>>(first%64))&(h.triples[last/64]>>(last%64))&1 != 0 && strings.Contains(h.lower, hint)
 }
 
 func (p pattern) replace(text string) string {

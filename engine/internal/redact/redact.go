@@ -5,6 +5,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -13,9 +14,9 @@ const Mark = "[REDACTED]"
 
 // Text returns text with each secret replaced by [Mark]. Doing it twice changes nothing more.
 func Text(text string) string {
-	lower := strings.ToLower(text)
+	hay := newHaystack(text)
 	for _, p := range patterns() {
-		if p.mayMatch(lower) {
+		if slices.ContainsFunc(p.hints, hay.contains) {
 			text = p.replace(text)
 		}
 	}

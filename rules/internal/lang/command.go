@@ -42,6 +42,8 @@ type Command struct {
 	fedPaths bool
 	line     argv.Line
 	sorted   bool
+	// knownSub is cmd.sub, once it is found to be beyond doubt. Most rules ask for it.
+	knownSub ref.Val
 }
 
 // Undecided is the error of a question that only run-time values could answer.
@@ -69,7 +71,7 @@ func commandMembers() []*member {
 		field("args", stringsType, (*Command).args),
 
 		field("operands", stringsType, (*Command).operands).bySyntax(),
-		field("sub", types.StringType, func(c *Command) ref.Val { return c.operand(0) }).bySyntax(),
+		field("sub", types.StringType, (*Command).sub).bySyntax(),
 		method("operand", params(types.IntType), types.StringType, func(c *Command, args []ref.Val) ref.Val {
 			return c.operand(int(args[0].(types.Int)))
 		}).bySyntax(),
@@ -85,7 +87,7 @@ func commandMembers() []*member {
 // Line returns the arguments, sorted into options and operands.
 func (c *Command) Line() *argv.Line {
 	if !c.sorted {
-		c.line, c.sorted = argv.Parse(c.Args, c.Options), true
+		c.line, c.sorted, c.knownSub = argv.Parse(c.Args, c.Options), true, nil
 		c.line.Doubts = slices.DeleteFunc(c.line.Doubts, func(doubt argv.Operand) bool {
 			known, _ := shell.KnownPrefix(doubt.Text)
 			namesOption := strings.HasPrefix(known, "-") && !strings.Contains(known, "=")
@@ -153,12 +155,14 @@ func quote(word shell.Word) string {
 	if (known != "" || !whole) && !strings.ContainsAny(known, " \t\r\n'\"\\|&;<>()$`") {
 		return word.Text
 	}
-	return "'" + strings.NewReplacer("'", `'\''`, "\n", `\n`).Replace(word.Text) + "'"
+	return "'" + strings.ReplaceAll(strings.ReplaceAll(word.Text, "'", `'\''`), "\n", `\n`) + "'"
 }
+
+var noEnv = stringMap(nil)
 
 func (c *Command) env() ref.Val {
 	if len(c.Env) == 0 {
-		return stringMap(nil)
+		return noEnv
 	}
 	env := make(map[string]string, len(c.Env))
 	for _, assignment := range c.Env {
@@ -191,6 +195,17 @@ func (c *Command) operands() ref.Val {
 		texts[i] = operand.Text
 	}
 	return stringList(texts)
+}
+
+func (c *Command) sub() ref.Val {
+	if c.Line(); c.knownSub != nil {
+		return c.knownSub
+	}
+	sub := c.operand(0)
+	if c.Cautious && !types.IsError(sub) {
+		c.knownSub = sub
+	}
+	return sub
 }
 
 // operand returns the n-th operand, or "" if there is none.
@@ -237,7 +252,7 @@ func (c *Command) part(from, to int) ref.Val {
 		return failure
 	}
 	part := *c
-	part.line = c.Line().Between(from, to)
+	part.line, part.knownSub = c.Line().Between(from, to), nil
 	return object[*Command]{&part}
 }
 
