@@ -1,0 +1,99 @@
+// Package lint finds what is probably a mistake in a policy that loads. It
+// reports only what it can prove.
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/celgate/celgate/rules/internal/lang"
+	"github.com/celgate/celgate/rules/internal/load"
+	"github.com/celgate/celgate/rules/internal/logic"
+	"github.com/celgate/celgate/rules/internal/model"
+)
+
+// Finding is one mistake.
+type Finding struct {
+	Position       model.Position
+	Check, Message string
+	// Error is set where the policy contradicts itself.
+	Error bool
+}
+
+// Judge says whether a shell text is read-only, and why.
+type Judge func(dialect, text string) (readOnly bool, why string)
+
+// Check returns the findings in file order, lowest layer first. It leaves out
+// those in built-in packs, which a later layer overrides on purpose and cannot edit.
+func Check(policy *model.Policy, bundle *load.Bundle, judge Judge) []Finding {
+	l := &linter{policy: policy, files: map[string]*load.File{}, present: lang.Reducer{FixVars: true}}
+	for i := range bundle.Files {
+		l.files[bundle.Files[i].Name] = &bundle.Files[i]
+	}
+	l.examples(judge)
+	l.constants()
+	l.shadowedTools()
+	l.shadowedCommands()
+	l.shadowedGuards()
+	l.tiers()
+	l.unused()
+	l.locks()
+	slices.SortStableFunc(l.findings, func(a, b Finding) int {
+		return cmp.Or(
+			cmp.Compare(l.level(a.Position), l.level(b.Position)),
+			cmp.Compare(a.Position.Line, b.Position.Line),
+			cmp.Compare(a.Position.Column, b.Position.Column))
+	})
+	return slices.Compact(l.findings)
+}
+
+type linter struct {
+	policy *model.Policy
+	files  map[string]*load.File
+	// general leaves every var open, and present gives each its value.
+	general, present lang.Reducer
+	findings         []Finding
+}
+
+func (l *linter) builtin(at model.Position) bool {
+	file := l.files[at.File]
+	return file != nil && file.Builtin()
+}
+
+// level is the place of a layer. Variables and flags come after every file.
+func (l *linter) level(at model.Position) int {
+	if i := slices.Index(l.policy.Files, at.File); i >= 0 {
+		return i
+	}
+	return len(l.policy.Files)
+}
+
+func (l *linter) warn(at model.Position, check, format string, args ...any) {
+	if !l.builtin(at) {
+		l.findings = append(l.findings, Finding{Position: at, Check: check, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+func (l *linter) formula(condition model.Expr) *logic.Formula {
+	return l.present.Formula(condition.Program)
+}
+
+func (l *linter) examples(judge Judge) {
+	for _, rule := range l.policy.Commands {
+		// A shadow rule's examples say what it will do once it is in force.
+		if rule.Shadow || l.builtin(rule.Position) {
+			continue
+		}
+		run := func(examples []model.Example, want bool, wrong string) {
+			for _, example := range examples {
+				if readOnly, why := judge(rule.Examples.Shell, example.Text); readOnly != want {
+					message := fmt.Sprintf("example %q of rule %q %s: %s", example.Text, rule.ID, wrong, why)
+					l.findings = append(l.findings, Finding{Position: example.Position, Check: "example", Message: message, Error: true})
+				}
+			}
+		}
+		run(rule.Examples.ReadOnly, true, "should be read_only, but is persistent")
+		run(rule.Examples.Persistent, false, "should be persistent, but is read_only")
+	}
+}

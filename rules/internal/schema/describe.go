@@ -1,0 +1,120 @@
+package schema
+
+import (
+	"cmp"
+	"sync"
+)
+
+// describe returns what an editor shows for a key of the struct named owner.
+func describe(owner, key string) string {
+	return cmp.Or(descriptions()[owner+"."+key], descriptions()[key])
+}
+
+var descriptions = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"id":      "The name that decisions report: one word with no \"/\". A rule replaces an inherited one with the same section and id.",
+		"locked":  "No later layer can replace or disable the rule, or change the vars, defs and options that it reads.",
+		"shadow":  "The rule changes no outcome; results list what it would have done.",
+		"program": "A program's name, or a list. The rule is asked about each such command, and sees cmd.",
+		"message": "The decision's reason or, for a notice, a text for the model. It may hold {{CEL}}.",
+
+		"Document.version":     "The version of the file format: 1.",
+		"Document.extends":     "Files (relative to this one) and packs to start from. Left out, [builtin:default]; [] starts from nothing.",
+		"Document.disable":     "Ids of inherited rules to drop.",
+		"Document.lock":        "Sections, settings, vars and defs that later layers cannot change, such as tools, review.mode or vars.hard_limit.",
+		"Document.vars":        "Values that expressions read as vars.NAME. The first declaration fixes a var's type.",
+		"Document.asserts":     "CEL conditions on vars and defs that must hold once all layers are merged.",
+		"Document.defs":        "Named CEL expressions, read as defs.NAME.",
+		"Document.tools":       "Which tools only read, change something, or are shells. The first match decides.",
+		"Document.commands":    "Which shell commands only read, and how programs take their arguments.",
+		"Document.guards":      "Calls to deny, ask about or comment on. The strictest match wins.",
+		"Document.release":     "Which of the person's messages release a turn.",
+		"Document.counters":    "Budgets of calls.",
+		"Document.escalations": "Which calls a model reviews.",
+		"Document.probes":      "Facts to look up before a review.",
+		"Document.review":      "The reviewing model, and how its verdict is weighed.",
+		"Document.sandbox":     "What is assumed of the agent's sandbox.",
+		"Document.audit":       "Settings of the audit log.",
+		"Document.hosts":       "Settings for particular hosts.",
+
+		"Tool.when":   "CEL: whether the rule applies to the call.",
+		"Tool.effect": "Whether the tool only reads or changes something. Give this or shell.",
+		"Tool.shell":  "The tool runs text in this dialect, and its commands decide the effect.",
+		"Tool.arg":    "The argument that holds the shell's text, or a list of words. Default: command.",
+		"Tool.writes": "CEL: a list of the paths that the call changes.",
+
+		"Command.program":         "A program's name, or a list. Left out, the rule is asked about every command.",
+		"Command.options":         "How the program reads its arguments. Merged for each program, and used by every rule about it.",
+		"Command.runs":            "CEL: the commands that a wrapper starts, such as cmd.command(0).",
+		"Command.read_only":       "CEL: whitelists the command.",
+		"Command.persistent":      "CEL: overrules every read_only.",
+		"Command.writes":          "CEL: a list of every path that this use of the program changes.",
+		"Command.hosts":           "CEL: a list of the arguments that name a host without being a URL.",
+		"Command.prints_operands": "CEL: the command prints only paths, names or numbers, so its output is never taken for an option.",
+		"Command.aliases":         "Other names that hold in PowerShell, as in {gci: Get-ChildItem}.",
+		"Command.examples":        "Sample texts, run by celgate lint and celgate test.",
+
+		"Examples.shell":      "The dialect of the texts. Default: bash.",
+		"Examples.read_only":  "Texts that the policy must find read-only.",
+		"Examples.persistent": "Texts that the policy must find persistent.",
+
+		"Options.style":          "gnu (default) bundles letters; words has whole words after a dash; bare also takes a first word of letters; powershell has -Name.",
+		"Options.with_value":     "Options that take a value, attached or as the next argument.",
+		"Options.optional_value": "Options that take a value only if it is attached.",
+		"Options.before_sub":     "Options that take a value only in front of the subcommand.",
+		"Options.flags":          "Options with no value. List one whose name starts a longer one's.",
+		"Options.exact":          "Long options cannot be abbreviated.",
+		"Options.in_order":       "Options end at the first operand.",
+		"Options.subcommands":    "More options for each named subcommand.",
+
+		"Guard.when":   "CEL: whether the guard applies.",
+		"Guard.action": "Deny the call, ask the person, or give the model a notice.",
+
+		"Release.when": "CEL: whether the person's message releases the turn.",
+
+		"Counter.per":        "turn (default), session, or a sliding window such as 10m.",
+		"Counter.key":        "CEL, for a window: a string that names whose count it is, across sessions.",
+		"Counter.when":       "CEL: whether the call is counted.",
+		"Counter.reset_when": "CEL, for per: turn: whether the person's message resets the count. Left out, it does.",
+		"Counter.tiers":      "What happens at each count. The first tier that holds applies.",
+
+		"Tier.id":     "The tier's name, reported as counter/tier: one word with no \"/\".",
+		"Tier.when":   "CEL: whether the tier applies. It sees count, which includes this call.",
+		"Tier.action": "Deny the call, ask the person, or give the model a notice (default).",
+
+		"Escalation.when":     "CEL: whether the call is reviewed.",
+		"Escalation.guidance": "Plain text that the reviewer gets when the rule fires.",
+
+		"Probe.when":    "CEL: whether to look. Left out, it holds.",
+		"Probe.kind":    "What the targets are: folders of git repositories, ports, or the ids or names of processes.",
+		"Probe.targets": "CEL: a list of the things to look up.",
+
+		"Review.mode":             "off sends nothing; observe only records the verdict; enforce applies it.",
+		"Review.base_url":         "An OpenAI-compatible address, up to /chat/completions.",
+		"Review.model":            "The model's name. Required without base_url; with it, the default is the call's own model.",
+		"Review.api_key_env":      "The name of the environment variable that holds the key.",
+		"Review.on_failure":       "The outcome when there is no usable verdict.",
+		"Review.on_deny":          "The outcome when the reviewer denies.",
+		"Review.timeout":          "The longest that a review may take, such as 100s.",
+		"Review.attempt_timeout":  "The longest that one request may take, such as 30s.",
+		"Review.retry_delay":      "The pause between attempts, such as 5s.",
+		"Review.allow_when":       "CEL: must hold for the model's allow to stand. It sees verdict.",
+		"Review.breaker_when":     "CEL: turns this denial, and the turn's later escalations, into asks. It sees reviews.",
+		"Review.concurrency":      "How many reviews run at once among all that share a store.",
+		"Review.provider":         "A preset for the provider's address and request format.",
+		"Review.reasoning_effort": "Sent with each request.",
+		"Review.response_format":  "How the request asks for JSON.",
+		"Review.max_tokens":       "The most tokens that a reply may have.",
+		"Review.extra_body":       "More keys for the request's body, with any values.",
+		"Review.headers":          "More headers, with their values. A key belongs in headers_env.",
+		"Review.headers_env":      "More headers, with the environment variables that hold their values.",
+		"Review.extra_policy":     "Text added to the reviewer's instructions.",
+		"Review.allowed_hosts":    "Hosts that the reviewer is told to trust.",
+		"Review.verify":           "Whether the model may look at files.",
+		"Review.evidence_bytes":   "How much evidence the model is shown.",
+
+		"Sandbox.default":   "The mode assumed for a call that reports none, such as workspace-write.",
+		"Audit.keep_days":   "How many days the audit log keeps a record; 0 keeps it for good.",
+		"Hosts.gemini_asks": "Lets an ask prompt in Gemini CLI, where that overrides the host's own denial.",
+	}
+})
