@@ -37,6 +37,8 @@ type Input struct {
 	Scripts int `json:"scripts,omitempty"`
 	// Forgotten counts the sessions whose state was dropped early, to bound memory.
 	Forgotten int `json:"forgotten,omitempty"`
+	// Skipped names the files in folders that are of no known kind.
+	Skipped []string `json:"skipped,omitempty"`
 	// BadLines counts what could not be read. Problems names the first of it.
 	BadLines int       `json:"bad_lines"`
 	Problems []Problem `json:"problems,omitempty"`

@@ -72,9 +72,10 @@ Exit status: 0 done, whatever was decided; 1 findings; 2 bad usage or input.`,
 	root.SetFlagErrorFunc(usageError)
 	policy := addPolicyFlags(root, systemPolicy)
 	root.AddCommand(newCheck(policy), newEval(policy), newTest(policy), newHook(policy), newApprove(policy))
-	root.AddCommand(newInit(policy))
+	root.AddCommand(newInit(policy), newImport(), newDiff())
 	root.AddCommand(newLint(policy), newConfig(policy))
 	root.AddCommand(newInstall(policy), newUninstall(), newDoctor(policy))
+	root.AddCommand(newReplay(policy))
 	root.AddCommand(newAudit())
 	return root
 }

@@ -1,0 +1,141 @@
+package recorded
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/sandboxprobe"
+)
+
+// claude reads a transcript of Claude Code. That does not say whether a sandbox
+// held, so the policy's default stands.
+type claude struct {
+	*memory
+	// workspace is where the session began. Later rows follow the agent's cd.
+	workspace string
+}
+
+type claudeRow struct {
+	Type, UUID, SessionID, AgentID, Cwd   string
+	PermissionMode, PromptSource          string
+	Timestamp                             time.Time
+	IsSidechain, IsMeta, IsCompactSummary bool
+	Origin                                struct{ Kind string }
+	Message                               json.RawMessage
+	Attachment                            json.RawMessage
+}
+
+type claudeBlock struct {
+	Type, Text, ID, Name string
+	Input                map[string]any
+}
+
+// claudeContent is a list of blocks, or a text that stands for one.
+type claudeContent []claudeBlock
+
+func (c *claudeContent) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return decode(data, (*[]claudeBlock)(c))
+	}
+	*c = claudeContent{{Type: "text"}}
+	return json.Unmarshal(data, &(*c)[0].Text)
+}
+
+func (c *claude) events(text []byte) ([]engine.Event, error) {
+	var row claudeRow
+	if err := json.Unmarshal(text, &row); err != nil {
+		return nil, err
+	}
+	c.workspace = cmp.Or(c.workspace, row.Cwd)
+	if row.PermissionMode != "" && !row.IsSidechain {
+		c.modes.Put(row.SessionID, row.PermissionMode)
+	}
+	content, err := row.content()
+	if content == nil || err != nil || c.repeats(row.UUID) {
+		return nil, err
+	}
+	mode, _ := c.modes.Get(row.SessionID)
+	base := engine.Event{Session: row.SessionID, Time: row.Timestamp, Attrs: attrsOf("claude", cmp.Or(row.PermissionMode, mode), row.AgentID)}
+	if row.Type != "assistant" {
+		if prompt, ok := row.prompt(content); ok {
+			return messageOf(base, prompt), nil
+		}
+		return nil, nil
+	}
+	var calls []engine.Event
+	for _, block := range content {
+		if block.Type != "tool_use" {
+			continue
+		}
+		if block.Name == "" || block.Input == nil {
+			return calls, errors.New(`a tool_use needs "name" and "input"`)
+		}
+		call := base
+		call.Type, call.ID, call.Tool, call.Args = engine.CallEvent, block.ID, block.Name, block.Input
+		call.Cwd, call.Workspace = row.Cwd, c.workspace
+		escalateClaude(&call)
+		calls = append(calls, call)
+	}
+	return calls, nil
+}
+
+// content is nil for a row that is no message.
+func (r *claudeRow) content() (claudeContent, error) {
+	switch r.Type {
+	case "user", "assistant":
+		var message struct{ Content claudeContent }
+		err := json.Unmarshal(r.Message, &message)
+		return message.Content, err
+	case "attachment":
+		// What is typed while the agent works is attached to the turn. Other attachments have other shapes.
+		var queued struct {
+			Type, CommandMode string
+			IsMeta            bool
+			Origin            struct{ Kind string }
+			Prompt            claudeContent
+		}
+		if json.Unmarshal(r.Attachment, &queued) == nil && queued.Type == "queued_command" && cmp.Or(queued.CommandMode, "prompt") == "prompt" {
+			r.IsMeta, r.Origin = queued.IsMeta, queued.Origin
+			return queued.Prompt, nil
+		}
+	}
+	return nil, nil
+}
+
+// prompt reports false for all that the host, a tool or an agent put in the user's role.
+func (r *claudeRow) prompt(content claudeContent) (string, bool) {
+	if r.IsSidechain || r.IsMeta || r.IsCompactSummary || r.PromptSource == "system" || cmp.Or(r.Origin.Kind, "human") != "human" {
+		return "", false
+	}
+	var texts []string
+	for _, block := range content {
+		switch block.Type {
+		case "tool_result":
+			return "", false
+		case "text":
+			texts = append(texts, block.Text)
+		}
+	}
+	prompt := strings.Join(texts, "\n")
+	// Rows with no origin are told by their text alone.
+	hosts := []string{"<local-command-", "<command-name>", "<bash-", "<system-reminder>", "<teammate-message", "[Request interrupted"}
+	return prompt, r.Origin.Kind != "" || !slices.ContainsFunc(hosts, func(start string) bool { return strings.HasPrefix(prompt, start) })
+}
+
+func escalateClaude(call *engine.Event) {
+	disables := call.Args["dangerouslyDisableSandbox"]
+	if disables != true && disables != "true" || !slices.Contains([]string{"Bash", "PowerShell", "Monitor"}, call.Tool) {
+		return
+	}
+	description, _ := call.Args["description"].(string)
+	call.Escalation = &engine.Escalation{Justification: description}
+	if mode := call.Attrs["permission_mode"]; mode == "bypassPermissions" || mode == "auto" {
+		// No person is asked before it leaves, so no sandbox can be said to hold it.
+		call.Sandbox = string(sandboxprobe.Unknown)
+	}
+}

@@ -1,0 +1,73 @@
+package recorded
+
+import (
+	"iter"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/celgate/celgate/engine"
+)
+
+// Reader reads files once. Its functions must be set.
+type Reader struct {
+	// Progress is told of each run of bytes that is read.
+	Progress func(bytes int)
+	// Problem is told of each line that cannot be read, or of a whole file with line 0.
+	Problem func(file string, line int, cause error)
+	// Scripts counts the scripts in Codex's transcripts.
+	Scripts int
+}
+
+// Moves yields the event files, then the logs, then the transcripts.
+func (r *Reader) Moves(files *Files) iter.Seq[Move] {
+	return func(yield func(Move) bool) {
+		var transcripts []file
+		logs, scope := map[string][]string{}, 0
+		for _, f := range files.all {
+			switch f.kind {
+			case logFile:
+				dir := filepath.Dir(f.path)
+				logs[dir] = append(logs[dir], f.path)
+			case eventFile:
+				if scope++; !r.readEvents(f.path, scope, yield) {
+					return
+				}
+			default:
+				transcripts = append(transcripts, f)
+			}
+		}
+		for _, dir := range slices.Sorted(maps.Keys(logs)) {
+			slices.Sort(logs[dir])
+			if scope++; !r.readLog(dir, logs[dir], scope, yield) {
+				return
+			}
+		}
+		r.readTranscripts(transcripts, yield)
+	}
+}
+
+// readEvents gives an event that has no time that of the one before, or else the present.
+func (r *Reader) readEvents(path string, scope int, yield func(Move) bool) bool {
+	lines := r.openLines(path)
+	if lines == nil {
+		return true
+	}
+	defer lines.close()
+	at := time.Now()
+	for text := lines.next(); text != nil; text = lines.next() {
+		event, err := engine.ParseEvent(text)
+		if err != nil {
+			lines.problem(err)
+			continue
+		}
+		if !event.Time.IsZero() {
+			at = event.Time
+		}
+		if !yield(Move{Item: &Item{Event: event, File: path, Line: lines.number, Scope: scope, At: at}}) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,138 @@
+package replay
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/engine/replay/internal/bounded"
+	"github.com/celgate/celgate/engine/replay/internal/recorded"
+	"github.com/celgate/celgate/engine/replay/internal/rerun"
+	"github.com/celgate/celgate/rules"
+)
+
+// Summary is what one policy makes of recorded sessions.
+type Summary struct {
+	Input Input `json:"input"`
+	Tally Tally `json:"tally"`
+	// Rulings groups every decision but a plain pass, the most frequent first.
+	Rulings []RulingCount `json:"rulings"`
+	// Reproduction is nil unless an audit log held a decision.
+	Reproduction *Reproduction `json:"reproduction,omitempty"`
+	// Candidates are the most frequent counted commands.
+	Candidates []Candidate `json:"candidates"`
+}
+
+// RulingCount is the decisions that had one ruling.
+type RulingCount struct {
+	Ruling
+	Count    int       `json:"count"`
+	Examples []Example `json:"examples"`
+}
+
+// Reproduction compares a log's decisions with a replay in which each record
+// gets the policy that it names, whichever policy the rest of the summary is for.
+type Reproduction struct {
+	Decisions  int `json:"decisions"`
+	Reproduced int `json:"reproduced"`
+	// Excused counts those that differ in a session with an inexact or missing record, or a missing policy.
+	Excused int `json:"excused"`
+	// Differing has the rest: Old is the recorded ruling, and New the replayed one.
+	Differing []Group `json:"differing,omitempty"`
+}
+
+// Replay runs a policy over recorded sessions, with state of its own. Recorded
+// verdicts and answers are reused. It calls no model and runs no call.
+func Replay(ctx context.Context, policy *rules.Policy, source *Source) (*Summary, error) {
+	player, err := rerun.New(policy)
+	if err != nil {
+		return nil, err
+	}
+	defer player.Close()
+	check, err := newReproducer(policy)
+	if err != nil {
+		return nil, err
+	}
+	defer check.player.Close()
+
+	s := &Summary{Tally: Tally{Policy: policy.Digest()}, Rulings: []RulingCount{}}
+	var rulings grouping
+	counted := candidateTable{}
+	s.Input, err = source.each(ctx, []string{s.Tally.Policy}, func(move recorded.Move) {
+		if move.Logged != nil {
+			check.play(ctx, move)
+		}
+		result, done := player.Play(ctx, move)
+		if !done || !move.IsDecision() {
+			return
+		}
+		s.Tally.add(&result)
+		if decidesAnew(&result) && (len(result.Rules) > 0 || result.Outcome != engine.Pass) {
+			rulings.add(Ruling{}, rulingOfResult(&result), move.Item)
+		}
+		if len(result.Counts) > 0 && result.Effect == rules.Persistent {
+			counted.add(policy, move.Item)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range rulings.sorted() {
+		s.Rulings = append(s.Rulings, RulingCount{group.New, group.Count, group.Examples})
+	}
+	if check.Decisions > 0 {
+		s.Reproduction = new(check.Reproduction)
+		s.Reproduction.Differing = check.differing.sorted()
+	}
+	s.Input.Forgotten, s.Candidates = player.Forgotten(), counted.top(maxCandidates)
+	return s, nil
+}
+
+// reproducer replays a log under its own policies.
+type reproducer struct {
+	Reproduction
+	differing grouping
+	player    *rerun.Player
+	// given serves for records of its digest, if the log came without its policies.
+	given *rules.Policy
+	// spoiled has the sessions whose policy was missing, or whose state was dropped.
+	spoiled *bounded.Table[recorded.Session, struct{}]
+}
+
+func newReproducer(given *rules.Policy) (*reproducer, error) {
+	player, err := rerun.New(given)
+	return &reproducer{player: player, given: given, spoiled: bounded.NewTable[recorded.Session, struct{}](maxSessions)}, err
+}
+
+func (r *reproducer) play(ctx context.Context, move recorded.Move) {
+	logged, policy := move.Logged, move.Logged.Policy
+	if policy == nil {
+		policy = r.given
+	}
+	r.player.Use(policy)
+	forgotten := r.player.Forgotten()
+	result, done := r.player.Play(ctx, move)
+	missing := policy.Digest() != logged.Digest
+	if missing || r.player.Forgotten() > forgotten {
+		r.spoiled.Add(move.Session())
+	}
+	if !done || !move.IsDecision() || logged.Reply == nil {
+		return
+	}
+	r.Decisions++
+	if !missing && reproduces(&result, logged.Reply) {
+		r.Reproduced++
+	} else if _, spoiled := r.spoiled.Get(move.Session()); spoiled || !logged.SessionExact() {
+		r.Excused++
+	} else {
+		r.differing.add(rulingOfResult(&rerun.Result{Reply: *logged.Reply}), rulingOfResult(&result), move.Item)
+	}
+}
+
+// reproduces leaves out the words of a decision, which the log has redacted.
+func reproduces(result *rerun.Result, logged *engine.Reply) bool {
+	sameShadow := func(a, b engine.Shadow) bool { return a.Rule == b.Rule && a.Action == b.Action }
+	return rulingOfResult(result) == rulingOfResult(&rerun.Result{Reply: *logged}) && result.Effect == logged.Effect &&
+		maps.Equal(result.Counts, logged.Counts) && slices.EqualFunc(result.Shadows, logged.Shadows, sameShadow)
+}
