@@ -51,7 +51,7 @@ func RunTests(ctx context.Context, policy *rules.Policy, tests []Test) (*TestRun
 	if err != nil {
 		return nil, err
 	}
-	r := &testRunner{policy: policy, coverage: newTestCoverage(outline)}
+	r := &testRunner{policy: policy, outline: outline, coverage: newTestCoverage(outline)}
 	run := &TestRun{Examples: []TestResult{}, Tests: []TestResult{}}
 	for _, rule := range outline.Rules {
 		if rule.Shadow || !r.coverage.owns(rule.Position) {
@@ -79,30 +79,8 @@ func (r *TestRun) Failed() []TestResult {
 
 type testRunner struct {
 	policy   *rules.Policy
+	outline  *rules.Outline
 	coverage *testCoverage
-}
-
-func (r *testRunner) example(id string, example rules.Example) TestResult {
-	// Each dialect's name is also that of a shell tool.
-	call := rules.Call{Tool: cmp.Or(example.Shell, "bash"), Args: map[string]any{"command": example.Text}, Sandbox: string(r.mode(""))}
-	evaluation := r.policy.Evaluate(call)
-	seen := observation{explanation: evaluation.Explain()}
-	r.coverage.add(&seen)
-	r.coverage.mark("commands", id)
-
-	result := TestResult{Name: id + ": " + example.Text, Position: example.Position}
-	failure := TestFailure{Position: example.Position, Step: call.Tool + ": " + example.Text}
-	switch errs := evaluation.Errors(); {
-	case seen.explanation.Effect != example.Effect:
-		failure.Key, failure.Expected, failure.Actual = "effect", string(example.Effect), string(seen.explanation.Effect)
-		failure.Why = seen.whyEffect()
-	case len(errs) > 0:
-		failure.Key, failure.Expected, failure.Actual = "error", None, errs[0].Error()
-	default:
-		return result
-	}
-	result.Failures = []TestFailure{failure}
-	return result
 }
 
 func (r *testRunner) test(ctx context.Context, test Test) (TestResult, error) {

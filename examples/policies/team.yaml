@@ -14,7 +14,7 @@ tools:
 commands:
   - id: shipctl-read
     program: shipctl
-    read_only: cmd.sub in ['status', 'history'] && cmd.leading.args == []
+    read_only: size(cmd.args) > 0 && cmd.args[0] in ['status', 'history']
     examples:
       read_only: [shipctl status, shipctl history --env staging]
       persistent: [shipctl --env status rollback]

@@ -1,13 +1,14 @@
 package packs_test
 
 import (
-	"cmp"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/celgate/celgate/engine/replay"
 	"github.com/celgate/celgate/rules"
 	"github.com/celgate/celgate/rules/packs"
 )
@@ -21,10 +22,44 @@ func policyOf(t *testing.T, text string) *rules.Policy {
 	return policy
 }
 
-func TestExamples(t *testing.T) {
-	err := fs.WalkDir(packs.FS, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			t.Run(path, func(t *testing.T) { runExamples(t, path) })
+// These rules hold only with vars that no pack sets; default_test.go sets them.
+var needVars = []string{"included-tools", "unknown-tools-count"}
+
+func TestEveryPackPassesTestsThatCoverItsRules(t *testing.T) {
+	files, err := filepath.Glob("tests/*_test.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	tested := map[string]bool{}
+	for _, file := range files {
+		t.Run(file, func(t *testing.T) {
+			outline, run := runTests(t, file)
+			for _, result := range run.Failed() {
+				t.Errorf("%s: %+v", result.Name, result.Failures)
+			}
+			for _, result := range run.Tests {
+				for _, warning := range result.Warnings {
+					t.Error(warning)
+				}
+			}
+			for _, rule := range run.Coverage {
+				if !rule.Inherited && !rule.Covered && !slices.Contains(needVars, rule.ID) {
+					t.Errorf("no test covers %s", rule.ID)
+				}
+			}
+			for _, rule := range outline.Rules {
+				if rule.Section == "commands" && len(rule.Examples) == 0 {
+					t.Errorf("%s has no examples", rule.ID)
+				}
+			}
+			for _, pack := range outline.Files {
+				tested[pack] = true
+			}
+		})
+	}
+	err = fs.WalkDir(packs.FS, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !tested["builtin:"+strings.TrimSuffix(path, ".yaml")] {
+			t.Errorf("no test file loads %s", path)
 		}
 		return err
 	})
@@ -33,38 +68,27 @@ func TestExamples(t *testing.T) {
 	}
 }
 
-func runExamples(t *testing.T, path string) {
-	data, err := packs.FS.ReadFile(path)
+func runTests(t *testing.T, file string) (*rules.Outline, *replay.TestRun) {
+	t.Helper()
+	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var pack struct {
-		Commands []struct {
-			ID       string
-			Examples struct {
-				Shell      string
-				ReadOnly   []string `yaml:"read_only"`
-				Persistent []string
-			}
-		}
-	}
-	if err := yaml.Unmarshal(data, &pack); err != nil {
+	tests, err := replay.ParseTests(file, data)
+	if err != nil {
 		t.Fatal(err)
 	}
-	policy := policyOf(t, "extends: [builtin:default, builtin:"+strings.TrimSuffix(path, ".yaml")+"]")
-	for _, rule := range pack.Commands {
-		examples := rule.Examples
-		if len(examples.ReadOnly)+len(examples.Persistent) == 0 {
-			t.Errorf("%s has no examples", rule.ID)
-		}
-		for want, texts := range map[rules.Effect][]string{rules.ReadOnly: examples.ReadOnly, rules.Persistent: examples.Persistent} {
-			for _, text := range texts {
-				// Each dialect's name is also that of a shell tool.
-				e := policy.Evaluate(rules.Call{Tool: cmp.Or(examples.Shell, "bash"), Args: map[string]any{"command": text}})
-				if e.Effect() != want || len(e.Errors()) > 0 {
-					t.Errorf("%s: %s: want %s, got %+v, errors %v", rule.ID, text, want, e.Explain(), e.Errors())
-				}
-			}
-		}
+	policy, err := rules.Load(tests.Policy)
+	if err != nil {
+		t.Fatal(err)
 	}
+	outline, err := policy.Outline()
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, err := replay.RunTests(t.Context(), policy, tests.Tests)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outline, run
 }

@@ -1,0 +1,105 @@
+policy: builtin:default
+cwd: /home/dev/app
+
+tests:
+  - name: a turn is reminded, stopped, then asked
+    steps:
+      - message: tidy up
+      - bash: touch a
+        expect: {outcome: pass, effect: persistent, count: 1, rule: writes/remind, notice: "change 1/10: bash"}
+      - bash: touch a
+        repeat: 9
+        expect: {outcome: pass, count: 10, rule: writes/remind}
+      - bash: touch a
+        expect: {outcome: pass, count: 11, rule: writes/stop, notice: Stop making changes}
+      - bash: touch a
+        repeat: 3
+        expect: {outcome: pass, count: 14, rule: writes/stop}
+      - bash: touch a
+        expect: {outcome: ask, count: 15, rule: writes/limit, reason: needs your approval}
+      - bash: git status
+        expect: {outcome: pass, count: 0, rule: none}
+
+  - name: a call counts once, however many commands it holds
+    steps:
+      - bash: mkdir a && touch a/b a/c && rm a/b
+        expect: {count: 1}
+
+  - name: only the person's message starts a turn
+    steps:
+      - bash: touch a
+        repeat: 15
+      - message: confirm
+        from: tool
+      - bash: touch a
+        expect: {outcome: ask, count: 16}
+      - message: go on
+      - bash: touch a
+        expect: {outcome: pass, count: 1}
+
+  - name: the confirm word releases one turn
+    steps:
+      - message: that is still unconfirmed
+        expect: {released: false}
+      - message: I CONFIRM the plan
+        expect: {released: true, rule: confirm-word}
+      - bash: touch a
+        repeat: 20
+        expect: {outcome: pass, count: 0, notice: none}
+      - message: one more thing
+      - bash: touch a
+        expect: {count: 1}
+
+  - name: sessions count apart
+    steps:
+      - {bash: touch a, session: one, repeat: 15, expect: ask}
+      - {bash: touch a, session: two, expect: {outcome: pass, count: 1}}
+
+  - name: an approval lets that call through once
+    steps:
+      - {bash: touch a, repeat: 15, expect: ask}
+      - answer: approve
+      - {bash: touch b, expect: ask}
+      - {bash: touch a, expect: pass}
+      - {bash: touch a, expect: ask}
+
+  - name: nothing counts inside a sandbox
+    steps:
+      - {bash: touch a, sandbox: workspace-write, expect: {effect: persistent, count: 0}}
+      - {bash: touch a, sandbox: read-only, expect: {count: 0}}
+      - {bash: touch a, sandbox: danger-full-access, expect: {count: 1}}
+
+  - name: with the reviewer off, leaving the sandbox is left to the host
+    sandbox: workspace-write
+    steps:
+      - bash: npm install
+        escalation: needs the network
+        expect: {outcome: pass, rule: leaves-sandbox, review: none}
+
+  - name: an agent cannot approve its own call
+    steps:
+      - message: confirm
+      - bash: env A=1 celgate approve 12
+        expect: {outcome: deny, rule: gate-commands}
+      - bash: celgate approve --help
+        expect: pass
+
+  - name: shell tools are judged by their commands
+    steps:
+      - {tool: Bash, args: {command: ls}, expect: {effect: read_only, rule: bash-tools}}
+      - {tool: exec_command, args: {cmd: rm a}, expect: {effect: persistent, rule: exec-command}}
+      - {pwsh: Get-ChildItem, expect: {effect: read_only, rule: powershell-tools}}
+      - {pwsh: Remove-Item a, expect: {effect: persistent}}
+      - {bash: ls > list.txt, expect: {effect: persistent}}
+      - {bash: eval "$job", expect: {effect: persistent}}
+
+  - name: other tools are judged by their names
+    steps:
+      - {tool: Read, args: {file_path: a}, expect: {effect: read_only, rule: reading-tools}}
+      - {tool: Write, args: {file_path: a}, expect: {effect: persistent, rule: file-tools}}
+      - {tool: move_file, args: {source: a, destination: b}, expect: {effect: persistent, rule: moving-tools}}
+      - {tool: apply_patch, expect: {effect: persistent, rule: patch-tools}}
+      - {tool: Task, expect: {effect: persistent, rule: changing-tools}}
+      - {tool: mcp__github__delete_branch, expect: {effect: persistent, rule: verb-in-name}}
+      - {tool: deletefile, expect: {effect: persistent, rule: verb-run-together}}
+      - {tool: mcp__github__get_commit, expect: {effect: read_only, rule: unknown-tools}}
