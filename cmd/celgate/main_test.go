@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -50,6 +51,7 @@ func TestScripts(t *testing.T) {
 			"resave":   resave,
 			"fill":     fill,
 			"expand":   expand,
+			"capture":  capture,
 		},
 	})
 }
@@ -159,6 +161,15 @@ func fill(ts *testscript.TestScript, _ bool, args []string) {
 // expand FILE replaces the variables in a file, such as $WORK, with their values.
 func expand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
+}
+
+// capture NAME REGEXP sets a variable to the first group of a match in the last standard output.
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("no match for %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
 }
 
 func number(ts *testscript.TestScript, text string) int {

@@ -1,0 +1,93 @@
+package diffview
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/page"
+	"github.com/celgate/celgate/cmd/celgate/internal/terminal"
+	"github.com/celgate/celgate/engine/replay"
+)
+
+// markdown collects blocks. Its callers pass text through package page.
+type markdown struct{ strings.Builder }
+
+func (m *markdown) line(format string, args ...any) { fmt.Fprintf(m, format+"\n", args...) }
+
+// Markdown writes the report for a pull request, with the verdict first.
+func (r *Report) Markdown(w io.Writer) error {
+	m := &markdown{}
+	m.line("## %s\n", r.Headline())
+	m.line("%s (%s) → %s (%s). %s", page.Code(r.Old.Name), page.Code(r.Old.Short()),
+		page.Code(r.New.Name), page.Code(r.New.Short()), r.Totals())
+	if len(r.Changes) > 1 {
+		m.line("\n| Direction | What | Change |\n|---|---|---|")
+		for _, c := range r.Changes {
+			m.line("| %s | %s | %s |", changeVerdict(c), page.CellCode(changeName(c)), markdownKind(c))
+		}
+	}
+	for _, change := range r.Changes {
+		m.change(change)
+	}
+	if r.Replay != nil {
+		m.replay(r.Replay)
+	}
+	for _, line := range r.Legend() {
+		m.line("\n_%s_", line)
+	}
+	_, err := io.WriteString(w, m.String())
+	return err
+}
+
+func markdownKind(c replay.Change) string {
+	if c.Sensitive {
+		return string(c.Kind) + ", **" + sensitiveLabel + "**"
+	}
+	return string(c.Kind)
+}
+
+func (m *markdown) change(c replay.Change) {
+	m.line("\n### %s: %s %s", changeVerdict(c), page.Code(changeName(c)), markdownKind(c))
+	var lines []string
+	for _, line := range editLines(c) {
+		lines = append(lines, line.sign+" "+line.text)
+	}
+	if len(lines) > 0 {
+		m.WriteString("\n" + page.Block("diff", strings.Join(lines, "\n")))
+	}
+	if len(c.Reaches) > 0 {
+		m.line("\nReaches %s.", page.Code(reaches(c)))
+	}
+	if c.Why != "" {
+		m.line("\n%s", page.Text(c.Why))
+	}
+	for _, witness := range c.Witnesses {
+		m.line("\n**%s:** %s\n", witness.Direction, page.Text(witness.Summary))
+		for i, step := range steps(witness) {
+			m.line("%d. %s", i+1, page.Code(step))
+		}
+	}
+}
+
+func (m *markdown) replay(r *Replay) {
+	m.line("\n## What it would have done\n\n%s", r.Totals())
+	m.line("\n| | Old | New | Change |\n|---|--:|--:|--:|")
+	for _, measure := range r.Measures() {
+		m.line("| %s | %d | %d | %s |", measure.Name, measure.Old, measure.New, measure.Change())
+	}
+	if len(r.Groups) > 0 {
+		m.line("\n| Direction | Calls | Was | Now | Examples |\n|---|--:|---|---|---|")
+	}
+	for _, group := range r.Shown() {
+		examples := make([]string, len(group.Examples))
+		for i, example := range group.Examples {
+			examples[i] = page.CellCode(terminal.Clip(exampleText(example), 80))
+		}
+		m.line("| %s | %d | %s | %s | %s |", group.Direction, group.Count,
+			page.CellCode(group.Old.String()), page.CellCode(group.New.String()), strings.Join(examples, "<br>"))
+	}
+	for _, line := range r.Caveats() {
+		m.line("\n%s", page.Text(line))
+	}
+}

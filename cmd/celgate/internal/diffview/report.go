@@ -1,0 +1,109 @@
+// Package diffview presents the difference between two versions of a policy:
+// for a terminal, a pull request or a browser.
+package diffview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/render"
+	"github.com/celgate/celgate/engine/replay"
+)
+
+// Side is one version.
+type Side struct {
+	Name   string `json:"name"`
+	Digest string `json:"digest"`
+}
+
+// Short is enough of the digest to name the version again.
+func (s Side) Short() string { return fmt.Sprintf("%.12s", strings.TrimPrefix(s.Digest, "sha256:")) }
+
+// Report is all that diff found. It is also the JSON output.
+type Report struct {
+	Old Side `json:"old"`
+	New Side `json:"new"`
+	// Direction takes in the replay as well as the changes.
+	Direction replay.Direction `json:"direction"`
+	Changes   []replay.Change  `json:"changes"`
+	Replay    *Replay          `json:"replay,omitempty"`
+}
+
+// New joins a difference and, if there is one, a comparison over recorded sessions.
+func New(oldName, newName string, d *replay.Difference, c *replay.Comparison) *Report {
+	r := &Report{
+		Old: Side{oldName, d.Old}, New: Side{newName, d.New}, Direction: d.Direction,
+		Changes: append([]replay.Change{}, d.Changes...),
+	}
+	if c == nil {
+		return r
+	}
+	r.Replay = newReplay(c)
+	switch {
+	case r.Replay.Looser == 0, r.Direction == replay.Mixed:
+	case r.Direction == replay.Stricter:
+		r.Direction = replay.Mixed
+	default:
+		r.Direction = replay.Looser
+	}
+	return r
+}
+
+// MayBeLooser reports anything but a stricter or equal policy.
+func (r *Report) MayBeLooser() bool {
+	return r.Direction != replay.Stricter && r.Direction != replay.Same
+}
+
+// Headline is the verdict in a sentence.
+func (r *Report) Headline() string {
+	switch {
+	case r.Direction == replay.Looser:
+		return "The new policy is looser"
+	case r.Direction == replay.Mixed:
+		return "The new policy is looser in some cases and stricter in others"
+	case r.Direction == replay.Stricter && r.searched():
+		return "The new policy is stricter, as far as the search went"
+	case r.Direction == replay.Stricter:
+		return "The new policy is stricter"
+	case r.Direction == replay.Undecided:
+		return "The new policy needs a person's judgement"
+	case len(r.Changes) == 0:
+		return "The effective policy is the same"
+	}
+	return "The new policy decides the same"
+}
+
+func (r *Report) searched() bool {
+	return slices.ContainsFunc(r.Changes, func(c replay.Change) bool { return c.Proof == replay.Searched })
+}
+
+// Totals reads like "3 changes: 2 looser, 1 same".
+func (r *Report) Totals() string {
+	if len(r.Changes) == 0 {
+		return "No rule, var or setting changed."
+	}
+	counts := map[replay.Direction]int{}
+	for _, change := range r.Changes {
+		counts[change.Direction]++
+	}
+	var parts []string
+	for _, direction := range []replay.Direction{replay.Looser, replay.Mixed, replay.Undecided, replay.Stricter, replay.Same} {
+		if counts[direction] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[direction], direction))
+		}
+	}
+	return render.Plural(len(r.Changes), "change") + ": " + strings.Join(parts, ", ") + "."
+}
+
+// Legend explains the words in the report that claim less than they may seem to.
+func (r *Report) Legend() []string {
+	var lines []string
+	if r.searched() {
+		lines = append(lines, "Searched: no looser case was found among those tried. That is evidence, not proof.")
+	}
+	if slices.ContainsFunc(r.Changes, func(c replay.Change) bool { return c.Direction == replay.Undecided }) {
+		lines = append(lines, "Undecided: no direction could be shown. Read the change yourself.")
+	}
+	return lines
+}
