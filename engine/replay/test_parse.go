@@ -36,7 +36,7 @@ const (
 )
 
 // ParseTests reads a file of rule tests, as docs/testing.md describes it.
-// Positions give name as the file. Its error is a [*rules.LoadError] with every problem.
+// Positions give name as the file. Its error is a [*rules.LoadError] with up to 100 problems.
 func ParseTests(name string, data []byte) (*TestFile, error) {
 	source, root := testyaml.Parse(name, data)
 	var file *TestFile
@@ -61,7 +61,9 @@ func (p *testParser) file(root testyaml.Value) *TestFile {
 	file := &TestFile{Policy: fields["policy"].Filled()}
 	defaults := withSettings(engine.Event{}, fields)
 	for _, item := range fields["tests"].Items("a test") {
-		file.Tests = append(file.Tests, p.test(item, defaults))
+		if p.withinLimits() && root.Problems() < testyaml.MaxProblems {
+			file.Tests = append(file.Tests, p.test(item, defaults))
+		}
 	}
 	if len(file.Tests) == 0 && root.Problems() == 0 {
 		root.Report(`the file has no test; list them under "tests"`)

@@ -111,7 +111,7 @@ func (f *finder) addFolder(root string) {
 	}
 }
 
-// addPolicy adds a policy with those test files beside it that are for it.
+// addPolicy adds a policy with those test files beside it that are for no other.
 func (f *finder) addPolicy(policy string) {
 	if f.policy != "" && !same(f.policy, policy) {
 		f.errs = append(f.errs, fmt.Errorf(`%s has no "tests", and --policy already names the policy`, policy))
@@ -131,7 +131,7 @@ func (f *finder) addPolicy(policy string) {
 		case err != nil && namesake(path) != "" && !same(namesake(path), policy): // another policy's
 		case err != nil:
 			f.fail(err)
-		case same(policyOf(path, file), policy):
+		case policyOf(path, file) == "", same(policyOf(path, file), policy):
 			s.add(path, file)
 		}
 	}

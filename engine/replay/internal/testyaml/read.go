@@ -21,13 +21,15 @@ import (
 // MaxSize is the size in bytes of the largest file that is read.
 const MaxSize = 1 << 20
 
+// MaxProblems is how many problems of one file are kept.
+const MaxProblems = 100
+
 const (
 	// maxExpanded bounds a file's [Value.Size].
 	maxExpanded = 16 << 20
 	// nodeSize is what a node adds to that, besides its text.
-	nodeSize    = 16
-	maxDepth    = 100
-	maxProblems = 100
+	nodeSize = 16
+	maxDepth = 100
 
 	quoteIt = "put the whole value in quotes"
 )
@@ -86,7 +88,7 @@ func (f *File) report(line, column int, message string) {
 	if line > 0 && line <= len(f.lines) {
 		p.Line = f.lines[line-1]
 	}
-	if len(f.problems) < maxProblems && !slices.Contains(f.problems, p) { // an alias repeats its anchor's problems
+	if len(f.problems) < MaxProblems && !slices.Contains(f.problems, p) { // an alias repeats its anchor's problems
 		f.problems = append(f.problems, p)
 	}
 }
