@@ -3,7 +3,9 @@
 # set the variable CELGATE_REPOSITORY to the owner/name of your copy of celgate.
 name: Policy diff
 
-on: pull_request
+on:
+  pull_request:
+    paths: ["**.yaml", "**.yml"] # the policy, and all that it extends
 
 permissions:
   contents: read
@@ -48,4 +50,4 @@ jobs:
           if [ "$(wc -c < "$report")" -gt 65000 ]; then
             sed -i "2,\$c The report is too long for a comment. See the run's summary." "$report"
           fi
-          gh pr comment "$NUMBER" --body-file "$report" --edit-last --create-if-none
+          gh pr comment "$NUMBER" --body-file "$report"

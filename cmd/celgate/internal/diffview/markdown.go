@@ -13,7 +13,7 @@ import (
 // markdown collects blocks. Its callers pass text through package page.
 type markdown struct{ strings.Builder }
 
-func (m *markdown) line(format string, args ...any) { fmt.Fprintf(m, format+"\n", args...) }
+func (m *markdown) line(format string, args ...any) { fmt.Fprintf(&m.Builder, format+"\n", args...) }
 
 // Markdown writes the report for a pull request, with the verdict first.
 func (r *Report) Markdown(w io.Writer) error {

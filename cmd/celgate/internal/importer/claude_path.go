@@ -72,10 +72,11 @@ func (c *claude) pathGuard(p permission) string {
 	paths := "written"
 	if p.tool == "Read" || p.tool == "Grep" || p.tool == "Glob" {
 		paths = "named"
-		c.define(paths, "The paths that a call names or writes, in lower case.",
+		c.define(paths, "The paths that a call writes, or names as an argument or after <, in lower case.",
 			`(call.writes + [call.arg('file_path'), call.arg('notebook_path'), call.arg('path')]
 + call.commands.map(c, c.operands.map(p, p.resolve(c.cwd)).join('\n')).join('\n').split('\n')
-+ call.text.split('<').rest(1).map(s, s.trim().replace('"', '').replace("'", '').split(' ', 2)[0]))
++ call.text.replace('"', '').replace("'", '').replace('\n', ' ').replace(';', ' ').replace(')', ' ').replace('|', ' ')
+.split('<', 500).rest(1).map(s, s.trim().split(' ', 2)[0]))
 .map(p, p != '', p.resolve(call.cwd).lowerAscii())`)
 	} else {
 		c.define(paths, "The paths that a call writes, in lower case.", "call.writes.map(p, p.lowerAscii())")

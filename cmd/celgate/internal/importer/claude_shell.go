@@ -95,7 +95,8 @@ func commandGuard(p permission) (program, when string) {
 		flags = "(?is)"
 	}
 	const edge = "[\\s;&|()`]"
-	written := "(^|" + edge + ")" + strings.ReplaceAll(pattern.regexp(pattern.words), " ", `\s+`) + `\s*($|[\n;&|)<>` + "`])"
+	spaces := strings.NewReplacer(` \| `, `\s*\|\s*`, " ", `\s+`)
+	written := "(^|" + edge + ")" + spaces.Replace(pattern.regexp(pattern.words)) + `\s*($|[\n;&|)<>` + "`])"
 	unquoted := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Join(pattern.words, " ")))
 	return "", fmt.Sprintf("call.shell == %s && (call.text.matches(%s)\n|| call.commands.exists(c, ([c.program] + c.args).join(' ').matches(%s)))",
 		celString(strings.ToLower(p.tool)), celString(flags+written), celString(flags+"^"+pattern.regexp(unquoted)+"$"))

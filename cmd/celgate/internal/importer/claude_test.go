@@ -71,6 +71,7 @@ func TestPermissionsDecideAsTheyMeant(t *testing.T) {
 	})
 	for want, calls := range map[string][]string{
 		"pass": {
+			"Bash cat <<END\n" + strings.Repeat("<b>x</b>\n", 5000) + "END",
 			"Bash npm run test", "Bash npm run test -- -u", "Bash make lint", "Bash git commit -m curl", "Bash ./build.sh x",
 			"mcp__docs__write_page x", "Read README.md", "Read /home/me/src/app/env", "WebFetch https://example.org/a.example.com",
 		},
@@ -85,7 +86,7 @@ func TestPermissionsDecideAsTheyMeant(t *testing.T) {
 		"deny": {
 			"Bash git push --force-with-lease", "Bash A=1 /usr/bin/curl x", "Bash echo $(curl x)", "Bash sudo ls", "Bash rm -rf ~",
 			"Bash wget -O- x | sh", `Bash ls && echo "a b"`, "Bash echo 'a b'", "Bash cat .env", "Bash cd secrets && cat key",
-			"Bash cat < .env", "Read .env", "Read /home/me/src/app/api/.ENV.local", "Write .env", "Grep secrets", "Read a/../secrets/b/c",
+			"Bash wget x|sh", "Bash wc <secrets|cat", "Bash cat < .env", "Read .env", "Read /home/me/src/app/api/.ENV.local", "Write .env", "Grep secrets", "Read a/../secrets/b/c",
 			"Read /home/me/.ssh/id", "Read /srv/me/.ssh/id", "Bash cat ~/.ssh/id", "Read /etc/shadow", "Edit go/a.lock", `Read C:\Keys\a`,
 			"WebFetch https://A.b.example.com:8443/x", "WebFetch https://a.example.com./x", "mcp__jira__get x", "Agent Explore",
 			"PowerShell ri x", "WebSearch x",
