@@ -41,7 +41,7 @@ type Step struct {
 	Position rules.Position `json:"position,omitzero"`
 }
 
-// None, as the Rule, Shadow, Notice, Reason or Review of an [Expect], says that there is none.
+// None says that there is none, as the Rule, Shadow, Notice, Reason or Review of an [Expect].
 const None = "none"
 
 // Expect is what a step should come to. A zero field is not checked.

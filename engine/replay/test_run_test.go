@@ -70,7 +70,7 @@ func TestEachExpectationCanHoldAndFail(t *testing.T) {
 		{write, "count: 1", "count: 0", "changes: 1"},
 		{read, "count: 0", "count: 1", "not counted"},
 		{write, "counts: {changes: 1}", "counts: {changes: 2}", "changes: 1"},
-		{read, "counts: {changes: 0}", "counts: {chnages: 0}", "not counted"},
+		{read, "counts: {changes: 0}", "counts: {edits: 0}", "not counted"},
 		{write, "notice: Change 1", "notice: none", "Change 1."},
 		{read, "notice: none", "notice: Change", "none"},
 		{read + ", at: 2026-01-05T23:00:00Z", "reason: late", "reason: early", "It is late."},

@@ -23,7 +23,7 @@ type printer struct {
 // line adds text to the right of a label. It does not wrap, so that editors find the positions.
 func (p *printer) line(style terminal.Style, label, format string, args ...any) {
 	text := terminal.Clip(fmt.Sprintf(format, args...), maxDetail)
-	fmt.Fprintf(p, "%s%*s%s\n", p.screen.Paint(style, label), len("  expected  ")-len(label), "", text)
+	fmt.Fprintf(&p.Buffer, "%s%*s%s\n", p.screen.Paint(style, label), len("  expected  ")-len(label), "", text)
 }
 
 // Print writes the report for people. Verbose names the tests that passed, and inherited rules that no test covers.
