@@ -50,7 +50,7 @@ func (s *Source) each(ctx context.Context, digests []string, play func(recorded.
 			}
 		}
 	}
-	input.Scripts = reader.Scripts
+	input.Scripts, input.Inexact = reader.Scripts, input.Inexact+reader.InexactNotes
 	return input, nil
 }
 

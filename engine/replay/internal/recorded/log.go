@@ -76,6 +76,7 @@ func (l *logReader) add(text []byte, lines *lineReader) error {
 	if entry.Type == engine.NoteEntry {
 		if entry.Inexact {
 			l.order.runOf(entry.Session).inexact = true
+			lines.reader.InexactNotes++
 		}
 		return nil
 	}

@@ -39,10 +39,10 @@ type run struct {
 	// pending is in the order of steps.
 	pending []*waiting
 	// played is the last step that was yielded, and latest the time of the last record.
-	played  uint64
-	latest  time.Time
-	gaps    bool
-	inexact bool
+	played          uint64
+	latest          time.Time
+	gaps, advancing bool
+	inexact         bool
 }
 
 type waiting struct {
@@ -112,18 +112,24 @@ func (o *order) release() {
 	if head.step == 0 {
 		o.play(head)
 	}
-	for r := head.run; !head.done; {
-		w := r.pending[0]
-		if r.pending[0], r.pending = nil, r.pending[1:]; len(r.pending) == 0 {
-			r.pending = nil
-		}
-		if w.step != r.played+1 {
-			r.gaps, r.inexact = true, true
-		}
-		r.played = max(r.played, w.step)
-		o.play(w)
+	for !head.done {
+		o.advance(head.run)
 	}
 	o.queue[0], o.queue, o.bytes = nil, o.queue[1:], o.bytes-head.size
+}
+
+// advance yields the run's next step.
+func (o *order) advance(r *run) {
+	w := r.pending[0]
+	if r.pending[0], r.pending = nil, r.pending[1:]; len(r.pending) == 0 {
+		r.pending = nil
+	}
+	if w.step != r.played+1 {
+		r.gaps, r.inexact = true, true
+	}
+	r.played, r.advancing = max(r.played, w.step), true
+	o.play(w)
+	r.advancing = false
 }
 
 func (o *order) play(w *waiting) {
@@ -158,8 +164,27 @@ func (o *order) raiseRivals(w *waiting) {
 	w.raised = true
 	for _, rival := range o.queue[:min(len(o.queue), maxRivals)] {
 		if !rival.done && !rival.raised && rival.beat(w) {
-			o.raiseRivals(rival)
-			o.emit(Move{rival.Item, Raise})
+			if o.reachTurn(rival, w); !rival.raised {
+				o.raiseRivals(rival)
+				o.emit(Move{rival.Item, Raise})
+			}
+		}
+	}
+}
+
+// reachTurn yields the messages before rival in its session, since its turn may
+// decide whether it counts. It does not overtake a call that may have come after w.
+func (o *order) reachTurn(rival, w *waiting) {
+	r := rival.run
+	for !r.advancing {
+		i := slices.IndexFunc(r.pending, func(p *waiting) bool {
+			return p == rival || p.StartsTurn() || p.Stage != Conclude && len(p.counts) > 0 && !p.beat(w)
+		})
+		if i < 0 || !r.pending[i].StartsTurn() {
+			return
+		}
+		for message := r.pending[i]; !message.done; {
+			o.advance(r)
 		}
 	}
 }

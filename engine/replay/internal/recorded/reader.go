@@ -18,6 +18,8 @@ type Reader struct {
 	Problem func(file string, line int, cause error)
 	// Scripts counts the scripts in Codex's transcripts.
 	Scripts int
+	// InexactNotes counts the notes in logs which say that a replay may decide otherwise.
+	InexactNotes int
 }
 
 // Moves yields the event files, then the logs, then the transcripts.
