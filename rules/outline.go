@@ -1,6 +1,10 @@
 package rules
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/celgate/celgate/rules/internal/lang"
+)
 
 // Outline is the effective policy as data, for tools that show, check or compare policies.
 type Outline struct {
@@ -43,6 +47,58 @@ type Expression struct {
 	Reads []string
 	// ReadsSyntax reports that the value depends on what is declared of programs.
 	ReadsSyntax bool
+
+	// An expression has program, and a message template.
+	program  *lang.Program
+	template *lang.Template
+}
+
+// Meaning is a digest of the expression with its vars and defs written out.
+// Expressions that share one always give the same result, in any two policies.
+func (e *Expression) Meaning() string {
+	if e.template != nil {
+		return e.template.Meaning()
+	}
+	return e.program.Meaning()
+}
+
+// Literal is a constant, with the fact that it is compared with or passed to.
+type Literal struct {
+	// Fact is a name such as "call.tool", "cmd.has" or "cmd.rest.sub".
+	Fact string
+	// Key is the part of the fact that is read: "user" in attrs.user, "-p" in cmd.value('-p'), or "size".
+	Key string
+	// Func is the operator or function, such as "==", "in" or "glob". It is empty if Key is only read.
+	Func string
+	// Text is the constant, and Number reports that it is one.
+	Text   string
+	Number bool
+}
+
+// Literals returns the constants of an expression and of the vars and defs that it reads, for
+// building calls that it tells apart. Those in one group stand in conditions that are joined by &&.
+// Where the groups would be too many, some are left out. A message has none.
+func (e *Expression) Literals() (groups [][]Literal) {
+	if e.program == nil {
+		return nil
+	}
+	for _, found := range e.program.Literals() {
+		group := make([]Literal, len(found))
+		for i, literal := range found {
+			group[i] = Literal(literal)
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+// Thresholds returns the integers in an expression, and reports whether it
+// reads count only to compare it with one of them. A message has none.
+func (e *Expression) Thresholds() (numbers []int64, exact bool) {
+	if e.program == nil {
+		return nil, false
+	}
+	return e.program.Thresholds()
 }
 
 // RuleOutline is one rule, or one tier of a counter.

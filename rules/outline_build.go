@@ -114,9 +114,11 @@ func valueOf(name string, v reflect.Value) Value {
 	case model.Expr:
 		value.Position = Position(written.Position)
 		value.Expression = expressionOf(written.Source, written.Program.Canonical, written.Program.Reach)
+		value.Expression.program = written.Program
 	case model.Text:
 		if value.Position = Position(written.Position); written.Template != nil {
 			value.Expression = expressionOf(written.Source, written.Template.Canonical, written.Template.Reach)
+			value.Expression.template = written.Template
 		}
 	}
 	return value
