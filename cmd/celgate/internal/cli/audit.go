@@ -24,7 +24,7 @@ or in the folder celgate of your state folder.`,
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newAuditVerify())
+	cmd.AddCommand(newAuditVerify(), newAuditReport(), newAuditTail())
 	return cmd
 }
 
