@@ -33,7 +33,7 @@ type Input struct {
 	// Inexact counts the records that a replay may misjudge, because a secret
 	// was taken out, content was dropped, or the gate's state had failed.
 	Inexact int `json:"inexact"`
-	// Scripts counts Codex's scripts. The calls inside them are not in its transcripts.
+	// Scripts counts the scripts of Codex for which its transcripts show no call.
 	Scripts int `json:"scripts,omitempty"`
 	// Forgotten counts the sessions whose state was dropped early, to bound memory.
 	Forgotten int `json:"forgotten,omitempty"`

@@ -101,7 +101,7 @@ func (p replayPage) caveats(in *replay.Input) {
 		}
 	}
 	note(in.Inexact, "record", "may be inexact: a secret or a long text was left out, or state had failed")
-	note(in.Scripts, "script", "of Codex left out: its transcripts lack the calls that a script makes")
+	note(in.Scripts, "script", "of Codex left out, with no call on record")
 	note(in.Forgotten, "session", "started again from zero: too many were open at once")
 	note(len(in.Skipped), "file", "of no known kind skipped; --json names each")
 	for _, problem := range in.Problems {

@@ -24,7 +24,9 @@ type codex struct {
 	session, subagent string
 	named             bool
 	turn              codexTurn
-	scripts           *int
+	// scripts counts those that show no call. silentScript reports that the last is one, so far.
+	scripts      *int
+	silentScript bool
 }
 
 type codexTurn struct {
@@ -66,7 +68,7 @@ func (c *codex) events(text []byte) ([]engine.Event, error) {
 	base := engine.Event{Session: c.session, Time: row.Timestamp, Attrs: attrsOf("codex", mode, c.subagent)}
 	switch row.Type + "/" + head.Type {
 	case "event_msg/user_message", "event_msg/item_completed":
-		return c.message(base, row.Payload)
+		return c.event(base, row.Payload)
 	case "response_item/function_call", "response_item/custom_tool_call":
 		return c.call(base, row.Payload)
 	}
@@ -101,8 +103,8 @@ func (c *codex) name(payload []byte) error {
 	return nil
 }
 
-// message takes no notice of the role "user", which Codex gives its own text too.
-func (c *codex) message(base engine.Event, payload []byte) ([]engine.Event, error) {
+// event reads a prompt, or a call of a script. It takes no notice of the role "user", which Codex gives its own text too.
+func (c *codex) event(base engine.Event, payload []byte) ([]engine.Event, error) {
 	var event struct {
 		Type, Message string
 		Item          struct {
@@ -110,8 +112,14 @@ func (c *codex) message(base engine.Event, payload []byte) ([]engine.Event, erro
 			Content  json.RawMessage
 		}
 	}
-	if err := json.Unmarshal(payload, &event); err != nil || c.subagent != "" { // an agent wrote a subagent's prompt
+	if err := json.Unmarshal(payload, &event); err != nil {
 		return nil, err
+	}
+	if strings.HasPrefix(event.Item.ID, scriptPrefix) {
+		return c.scriptCall(base, payload)
+	}
+	if c.subagent != "" { // an agent wrote its prompt
+		return nil, nil
 	}
 	if event.Type == "user_message" {
 		return messageOf(base, event.Message), nil
@@ -130,7 +138,6 @@ func (c *codex) message(base engine.Event, payload []byte) ([]engine.Event, erro
 	return messageOf(base, prompt.String()), nil
 }
 
-// call gives the call, and its approval if Codex would prompt for it. Only then does a hook see an escalation.
 func (c *codex) call(call engine.Event, payload []byte) ([]engine.Event, error) {
 	var item struct {
 		ID, Name, Namespace, Arguments, Input string
@@ -139,9 +146,8 @@ func (c *codex) call(call engine.Event, payload []byte) ([]engine.Event, error) 
 	if err := json.Unmarshal(payload, &item); err != nil || c.repeats(cmp.Or(item.ID, item.CallID)) {
 		return nil, err
 	}
-	call.Type, call.ID, call.Tool, call.Args = engine.CallEvent, item.CallID, item.Namespace+item.Name, map[string]any{}
-	call.Cwd, call.Workspace, call.Model = c.turn.Cwd, c.turn.Cwd, c.turn.Model
-	call.Sandbox = cmp.Or(c.turn.Sandbox.Type, string(sandboxprobe.Unknown))
+	call = c.inTurn(call, item.CallID)
+	call.Tool = item.Namespace + item.Name
 	if item.Arguments != "" {
 		if err := decode([]byte(strings.TrimSpace(item.Arguments)), &call.Args); err != nil {
 			return nil, err
@@ -157,41 +163,48 @@ func (c *codex) call(call engine.Event, payload []byte) ([]engine.Event, error) 
 		return nil, nil
 	case "exec":
 		*c.scripts++
+		c.silentScript = true
 		return nil, nil
 	case "exec_command", "shell_command", "shell":
 		if arg("sandbox_permissions") == "require_escalated" {
 			escalation = &engine.Escalation{Justification: arg("justification")}
 		}
 		call.Cwd = resolve(call.Cwd, arg("workdir"))
-		call.Tool, call.Args = codexShell, map[string]any{"command": cmp.Or(arg("cmd"), arg("command"), quoted(call.Args["command"]))}
+		call.Tool, call.Args = codexShell, map[string]any{"command": cmp.Or(arg("cmd"), shellText(call.Args["command"]))}
 	case codexPatch:
-		patch := strings.TrimSpace(cmp.Or(item.Input, arg("input")))
-		call.Args = map[string]any{"command": patch}
-		if mode := sandboxprobe.ParseMode(call.Sandbox); mode == sandboxprobe.ReadOnly || mode.Confined() && patchLeaves(patch, call.Cwd) {
-			escalation = &engine.Escalation{}
-		}
+		escalation = asPatch(&call, cmp.Or(item.Input, arg("input")))
 	default:
 		if strings.HasPrefix(item.Namespace, "mcp__") {
 			call.Tool = strings.TrimSuffix(item.Namespace, "__") + "__" + item.Name
 		}
 	}
+	return c.withApproval(call, escalation), nil
+}
+
+func (c *codex) inTurn(call engine.Event, id string) engine.Event {
+	call.Type, call.ID, call.Args = engine.CallEvent, id, map[string]any{}
+	call.Cwd, call.Workspace, call.Model = c.turn.Cwd, c.turn.Cwd, c.turn.Model
+	call.Sandbox = cmp.Or(c.turn.Sandbox.Type, string(sandboxprobe.Unknown))
+	return call
+}
+
+// asPatch makes the call a patch, and returns its escalation if the sandbox would stop it.
+func asPatch(call *engine.Event, patch string) *engine.Escalation {
+	call.Tool, call.Args = codexPatch, map[string]any{"command": strings.TrimSpace(patch)}
+	if mode := sandboxprobe.ParseMode(call.Sandbox); mode == sandboxprobe.ReadOnly || mode.Confined() && patchLeaves(patch, call.Cwd) {
+		return &engine.Escalation{}
+	}
+	return nil
+}
+
+// withApproval adds the call's approval if Codex would prompt for it. Only then does a hook see an escalation.
+func (c *codex) withApproval(call engine.Event, escalation *engine.Escalation) []engine.Event {
 	if escalation == nil || !c.turn.prompts() {
-		return []engine.Event{call}, nil
+		return []engine.Event{call}
 	}
 	approval := call
 	approval.Type, approval.Escalation = engine.ApprovalEvent, escalation
-	return []engine.Event{call, approval}, nil
-}
-
-// quoted gives a list of words as shell text.
-func quoted(list any) string {
-	words, _ := list.([]any)
-	var texts []string
-	for _, word := range words {
-		text, _ := word.(string)
-		texts = append(texts, "'"+strings.ReplaceAll(text, "'", `'\''`)+"'")
-	}
-	return strings.Join(texts, " ")
+	return []engine.Event{call, approval}
 }
 
 // patchLeaves reports whether a patch names a file outside the workspace.

@@ -16,7 +16,7 @@ type Reader struct {
 	Progress func(bytes int)
 	// Problem is told of each line that cannot be read, or of a whole file with line 0.
 	Problem func(file string, line int, cause error)
-	// Scripts counts the scripts in Codex's transcripts.
+	// Scripts counts the scripts for which Codex's transcripts show no call.
 	Scripts int
 	// InexactNotes counts the notes in logs which say that a replay may decide otherwise.
 	InexactNotes int
