@@ -113,8 +113,12 @@ func Diff(ctx context.Context, before, after *rules.Policy, options DiffOptions)
 		return nil, err
 	}
 	d := &Difference{Old: was.Digest, New: is.Digest, Changes: []Change{}}
-	for _, c := range delta.Between(was, is) {
+	found := delta.Between(was, is)
+	for _, c := range found {
 		d.Changes = append(d.Changes, describeChange(c))
+	}
+	if err := judgeChanges(ctx, &differ{before: before, after: after, tests: options.Tests}, was, is, found, d.Changes); err != nil {
+		return nil, err
 	}
 	slices.SortStableFunc(d.Changes, func(a, b Change) int {
 		switch {

@@ -1,0 +1,371 @@
+package cases
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/engine/replay/internal/delta"
+	"github.com/celgate/celgate/rules"
+)
+
+// seeds is how many of the first calls are tried in every setting.
+const seeds = 24
+
+type source = iter.Seq[engine.Event]
+
+// Calls returns up to limit distinct calls for a change, the plainest first.
+func (w *World) Calls(c *delta.Change, limit int) []engine.Event {
+	var sources []source
+	for _, p := range c.Pairs() {
+		sources = append(sources, w.forPair(p)...)
+	}
+	sources = append(sources, w.plain, w.related(c), slices.Values(w.given))
+	b := basket{seen: map[string]bool{}, limit: limit * 2 / 3}
+	b.takeInTurns(sources)
+
+	b.limit = limit
+	base := b.calls
+	if !sensitiveToSettings(c) {
+		base = base[:min(len(base), seeds)]
+	}
+	for _, call := range base {
+		for varied := range w.settings(call, c) {
+			if !b.take(varied) {
+				return b.calls
+			}
+		}
+	}
+	return b.calls
+}
+
+func sensitiveToSettings(c *delta.Change) bool {
+	return c.Section == "sandbox" || slices.ContainsFunc(c.Pairs(), func(p delta.Pair) bool {
+		return p.Reads("sandbox.", "call.leaves_sandbox", "attrs", "now") || p.Sides()[0].Section == "escalations"
+	})
+}
+
+// basket collects distinct calls.
+type basket struct {
+	calls []engine.Event
+	seen  map[string]bool
+	limit int
+}
+
+// take reports whether there is room for more.
+func (b *basket) take(call engine.Event) bool {
+	if len(call.Attrs) == 0 {
+		call.Attrs = nil
+	}
+	call.ID, call.Session = "", ""
+	if key, err := json.Marshal(call); err == nil && call.Type == engine.CallEvent && call.Tool != "" && !b.seen[string(key)] {
+		b.seen[string(key)], b.calls = true, append(b.calls, call)
+	}
+	return len(b.calls) < b.limit
+}
+
+// takeInTurns draws from each source in turn, so that a long one cannot crowd out the others.
+func (b *basket) takeInTurns(sources []source) {
+	var open []func() (engine.Event, bool)
+	for _, s := range sources {
+		next, stop := iter.Pull(s)
+		defer stop()
+		open = append(open, next)
+	}
+	for len(open) > 0 {
+		open = slices.DeleteFunc(open, func(next func() (engine.Event, bool)) bool {
+			call, more := next()
+			return !more || len(b.calls) >= b.limit || !b.take(call)
+		})
+	}
+}
+
+// split sorts groups into those that only one version has, and those of both.
+func split(before, after [][]rules.Literal) (changed, kept [][]rules.Literal) {
+	const inBoth = 3
+	sides := map[string]int{}
+	for i, groups := range [][][]rules.Literal{before, after} {
+		for _, group := range groups {
+			sides[fmt.Sprint(group)] |= 1 << i
+		}
+	}
+	for _, group := range slices.Concat(after, before) {
+		switch key := fmt.Sprint(group); sides[key] {
+		case 0:
+		case inBoth:
+			kept, sides[key] = append(kept, group), 0
+		default:
+			changed, sides[key] = append(changed, group), 0
+		}
+	}
+	return changed, kept
+}
+
+// forPair returns the sources of calls for one rule.
+func (w *World) forPair(p delta.Pair) []source {
+	var before, after []string
+	var examples []rules.Example
+	if p.Old != nil {
+		before, examples = p.Old.Programs, p.Old.Examples
+	}
+	if p.New != nil {
+		after, examples = p.New.Programs, slices.Concat(p.New.Examples, examples)
+	}
+	programs := slices.DeleteFunc(slices.Concat(after, before), func(name string) bool {
+		return slices.Contains(before, name) && slices.Contains(after, name)
+	})
+	for _, name := range after {
+		programs = appendNew(programs, name)
+	}
+	changed, kept := split(groupsOf(p.Old), groupsOf(p.New))
+	sources := []source{
+		w.fromGroups(changed, programs, false), w.fromGroups(kept, programs, false),
+		w.fromGroups(slices.Concat(changed, kept), programs, true),
+		w.fromExamples(examples, changed), w.unclear(programs),
+	}
+	if p.Sides()[0].Section == "programs" {
+		sources = append(sources, w.fromOptions(p))
+	}
+	return sources
+}
+
+func (w *World) newDraft() *draft {
+	call := engine.Event{Type: engine.CallEvent, Cwd: workspace, Args: map[string]any{}, Attrs: maps.Clone(w.attrs)}
+	return &draft{call: call, subs: make([]string, 4)}
+}
+
+// drafts gives a group's draft or, if varied, those in which one literal has another value.
+func (w *World) drafts(group []rules.Literal, varied bool) (drafts []*draft) {
+	values := make([][]string, len(group))
+	for i, l := range group {
+		matching, near := samples(l)
+		values[i] = append(matching, near...)
+	}
+	with := func(place int, value string) {
+		d := w.newDraft()
+		for i, l := range group {
+			if i == place {
+				d.put(l, value)
+			} else if l.Func != "" || !slices.ContainsFunc(group, func(o rules.Literal) bool { return o.Func != "" && o.Fact == l.Fact && o.Key == l.Key }) {
+				d.put(l, values[i][0])
+			}
+		}
+		drafts = append(drafts, d)
+	}
+	if !varied {
+		with(-1, "")
+		return drafts
+	}
+	for i := range group {
+		for _, value := range values[i][1:] {
+			with(i, value)
+		}
+		with(i, "")
+	}
+	return drafts
+}
+
+func (w *World) fromGroups(groups [][]rules.Literal, programs []string, varied bool) source {
+	return func(yield func(engine.Event) bool) {
+		// Every group is tried with the first program before any is with the rest.
+		for _, some := range [][]string{programs[:min(len(programs), 1)], programs} {
+			for _, group := range groups {
+				for _, d := range w.drafts(group, varied) {
+					for _, call := range d.calls(w, some) {
+						if !yield(call) {
+							return
+						}
+					}
+				}
+			}
+			if len(programs) <= 1 {
+				return
+			}
+		}
+	}
+}
+
+func (w *World) shellCall(dialect, text string) engine.Event {
+	return w.shellOf(cmp.Or(dialect, "bash")).call(w.newDraft().call, text)
+}
+
+// fromExamples gives each example, then each with the words of one changed group after it.
+func (w *World) fromExamples(examples []rules.Example, changed [][]rules.Literal) source {
+	return func(yield func(engine.Event) bool) {
+		tails := []string{""}
+		for _, group := range changed {
+			d := w.drafts(group, false)[0]
+			d.subs = nil
+			if line := d.line(""); line != "" && len(tails) < maxSamples {
+				tails = appendNew(tails, " "+line)
+			}
+		}
+		for _, tail := range append(tails, " x", " --other") {
+			for _, example := range examples {
+				if !yield(w.shellCall(example.Shell, example.Text+tail)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// unclear gives calls that no literal describes, or that cannot be read in full.
+func (w *World) unclear(programs []string) source {
+	return func(yield func(engine.Event) bool) {
+		for _, form := range []string{"%s", "%s x", "%s --other", `%s "$x"`, `eval "$x"; %s`, "%s ls", "%s rm x"} {
+			for _, program := range programs {
+				for _, shell := range w.shellsFor(program, "") {
+					if !yield(shell.call(w.newDraft().call, fmt.Sprintf(form, program))) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// fromOptions puts each option whose declaration changed into the calls of the rules on its program.
+func (w *World) fromOptions(p delta.Pair) source {
+	return func(yield func(engine.Event) bool) {
+		program := p.Sides()[0].ID
+		groups := [][]rules.Literal{nil}
+		var examples []rules.Example
+		for _, r := range w.rules {
+			if slices.Contains(r.Programs, program) {
+				groups, examples = append(groups, groupsOf(r)...), append(examples, r.Examples...)
+			}
+		}
+		for call := range w.fromExamples(examples, nil) {
+			if !yield(call) {
+				return
+			}
+		}
+		options := changedOptions(p)
+		for _, group := range groups {
+			d := w.drafts(group, false)[0]
+			leading, words := d.leading, d.words
+			for _, option := range options {
+				for _, given := range [][]string{{option}, {option, "x"}} {
+					d.leading, d.words = slices.Concat(given, leading), words
+					before := d.calls(w, []string{program})
+					d.leading, d.words = leading, slices.Concat(given, words)
+					for _, call := range append(before, d.calls(w, []string{program})...) {
+						if !yield(call) {
+							return
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// changedOptions returns the options that only one version declares in some place.
+func changedOptions(p delta.Pair) (changed []string) {
+	type declared struct{ place, option string }
+	sides := map[declared]int{}
+	var walk func(place string, data json.RawMessage, side int)
+	walk = func(place string, data json.RawMessage, side int) {
+		var (
+			options []string
+			keys    map[string]json.RawMessage
+		)
+		if json.Unmarshal(data, &options) != nil && json.Unmarshal(data, &keys) != nil {
+			return
+		}
+		for _, option := range options {
+			sides[declared{place, option}] |= side
+		}
+		for key, value := range keys {
+			walk(place+"."+key, value, side)
+		}
+	}
+	for i, r := range p.Sides() {
+		if options := r.Key("options"); options != nil {
+			walk("", options.JSON, 1<<i)
+		}
+	}
+	for d, side := range sides {
+		if side != 3 {
+			changed = append(changed, d.option)
+		}
+	}
+	slices.Sort(changed)
+	return append(slices.Compact(changed), "--other")
+}
+
+// plain gives everyday calls.
+func (w *World) plain(yield func(engine.Event) bool) {
+	calls := w.newDraft().toolCalls(w)
+	for _, text := range []string{"touch x", "ls", "git push", "rm -rf x", "curl https://example.com/", `eval "$x"`, "ls | wc -l", "ls > x"} {
+		calls = append(calls, w.shellCall("bash", text))
+	}
+	slices.Values(calls)(yield)
+}
+
+// related gives a few calls for each unchanged rule through which a change can show.
+func (w *World) related(c *delta.Change) source {
+	const each = 12
+	inSection := func(names ...string) bool {
+		return slices.ContainsFunc(c.Pairs(), func(p delta.Pair) bool { return slices.Contains(names, p.Sides()[0].Section) })
+	}
+	return func(yield func(engine.Event) bool) {
+		for _, r := range w.rules {
+			rule := delta.Pair{New: r}
+			switch {
+			case r.Section == "escalations" && inSection("review", "sandbox"):
+			case rule.Reads("turn.released") && inSection("release"):
+			case rule.Reads("sandbox.", "call.leaves_sandbox") && inSection("sandbox"):
+			case rule.Reads("call.writes", "call.hosts") && inSection("tools", "programs"):
+			case r.Section == "tools" && inSection("counters"):
+			default:
+				continue
+			}
+			groups := groupsOf(r)
+			for call := range w.fromGroups(groups[:min(len(groups), each)], r.Programs[:min(len(r.Programs), 1)], false) {
+				if !yield(call) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// settings gives a call in each sandbox mode, leaving the sandbox, with other attributes, and at other times.
+func (w *World) settings(call engine.Event, c *delta.Change) source {
+	var calls []engine.Event
+	vary := func(change func(*engine.Event)) {
+		varied := call
+		change(&varied)
+		calls = append(calls, varied)
+	}
+	for _, mode := range []string{"workspace-write", "read-only", "danger-full-access", ""} {
+		vary(func(e *engine.Event) { e.Sandbox = mode })
+		vary(func(e *engine.Event) { e.Sandbox, e.Escalation = mode, cmp.Or(e.Escalation, &engine.Escalation{}) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(call.Attrs)) {
+		vary(func(e *engine.Event) { e.Attrs = maps.Clone(e.Attrs); e.Attrs[name] = "b" })
+		vary(func(e *engine.Event) { e.Attrs = maps.Clone(e.Attrs); delete(e.Attrs, name) })
+	}
+	if slices.ContainsFunc(c.Pairs(), func(p delta.Pair) bool { return p.Reads("now") }) {
+		for hour := range 24 {
+			vary(func(e *engine.Event) { e.Time = time.Date(2026, time.January, 6, hour, 30, 0, 0, time.UTC) })
+		}
+		for day := range 7 {
+			vary(func(e *engine.Event) { e.Time = time.Date(2026, time.January, 6+day, 12, 0, 0, 0, time.UTC) })
+		}
+	}
+	return slices.Values(calls)
+}
+
+func atoi(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
