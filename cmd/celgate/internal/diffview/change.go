@@ -98,6 +98,24 @@ func editLines(c replay.Change) []editLine {
 	return lines
 }
 
+// span is a part of a sentence: prose, or code that stood between backticks.
+type span struct {
+	Text string
+	Code bool
+}
+
+func spans(sentence string) []span {
+	parts := strings.Split(sentence, "`")
+	if len(parts)%2 == 0 || slices.Contains(parts[1:max(1, len(parts)-1)], "") {
+		return []span{{Text: sentence}} // the backticks are the policy's own
+	}
+	all := make([]span, len(parts))
+	for i, part := range parts {
+		all[i] = span{Text: part, Code: i%2 == 1}
+	}
+	return all
+}
+
 // steps tells a witness's session, one line for each step.
 func steps(w replay.Witness) []string {
 	lines := make([]string, len(w.Test.Steps))
@@ -148,9 +166,6 @@ func stepFacts(step replay.Step) []string {
 	}
 	if e.Escalation != nil {
 		facts = append(facts, "asks to leave the sandbox")
-	}
-	if e.Cwd != "" {
-		facts = append(facts, "in "+e.Cwd)
 	}
 	if !e.Time.IsZero() {
 		facts = append(facts, e.Time.Format("Mon 2006-01-02 15:04 MST"))

@@ -22,7 +22,7 @@ func (r *Report) HTML(w io.Writer) error {
 		Body:  body,
 		Style: style,
 		Funcs: template.FuncMap{
-			"name": changeName, "verdict": changeVerdict, "edits": edits, "reaches": reaches, "steps": steps,
+			"name": changeName, "verdict": changeVerdict, "edits": edits, "reaches": reaches, "steps": steps, "spans": spans,
 			"example": exampleText, "place": examplePlace, "sensitive": func() string { return sensitiveLabel },
 		},
 	}.Write(w, r)

@@ -40,6 +40,19 @@ func (r *Report) Markdown(w io.Writer) error {
 	return err
 }
 
+// markdownSentence keeps a space on each side of code, so that no two spans run together.
+func markdownSentence(sentence string) string {
+	var parts []string
+	for _, s := range spans(sentence) {
+		if s.Code {
+			parts = append(parts, page.Code(s.Text))
+		} else if text := strings.TrimSpace(s.Text); text != "" {
+			parts = append(parts, page.Text(text))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
 func markdownKind(c replay.Change) string {
 	if c.Sensitive {
 		return string(c.Kind) + ", **" + sensitiveLabel + "**"
@@ -63,7 +76,7 @@ func (m *markdown) change(c replay.Change) {
 		m.line("\n%s", page.Text(c.Why))
 	}
 	for _, witness := range c.Witnesses {
-		m.line("\n**%s:** %s\n", witness.Direction, page.Text(witness.Summary))
+		m.line("\n**%s:** %s\n", witness.Direction, markdownSentence(witness.Summary))
 		for i, step := range steps(witness) {
 			m.line("%d. %s", i+1, page.Code(step))
 		}
@@ -85,7 +98,7 @@ func (m *markdown) replay(r *Replay) {
 			examples[i] = page.CellCode(terminal.Clip(exampleText(example), 80))
 		}
 		m.line("| %s | %d | %s | %s | %s |", group.Direction, group.Count,
-			page.CellCode(group.Old.String()), page.CellCode(group.New.String()), strings.Join(examples, "<br>"))
+			page.CellCode(group.Old.String()), page.CellCode(group.Now()), strings.Join(examples, "<br>"))
 	}
 	for _, line := range r.Caveats() {
 		m.line("\n%s", page.Text(line))

@@ -28,6 +28,14 @@ type Group struct {
 	Direction replay.Direction `json:"direction,omitempty"`
 }
 
+// Now is the new ruling, which says so if the call stopped being counted.
+func (g Group) Now() string {
+	if g.Old.Counted && !g.New.Counted {
+		return g.New.String() + ", not counted"
+	}
+	return g.New.String()
+}
+
 func newReplay(c *replay.Comparison) *Replay {
 	r := &Replay{Comparison: c, Groups: []Group{}}
 	var rest []Group

@@ -115,7 +115,7 @@ func (s *sheet) replay(r *Replay) {
 		s.detail("", terminal.Plain, terminal.Plain, strings.TrimSpace(fmt.Sprintf(row, m.Name, m.Old, m.New, m.Change())))
 	}
 	for _, group := range r.Shown() {
-		s.heading(group.Direction, fmt.Sprintf("%d × %s → %s", group.Count, group.Old, group.New))
+		s.heading(group.Direction, fmt.Sprintf("%d × %s → %s", group.Count, group.Old, group.Now()))
 		for _, example := range group.Examples {
 			place := terminal.Clip(examplePlace(example), 30) + "  "
 			text := terminal.Clip(exampleText(example), s.Width-margin-terminal.Width(place))
