@@ -149,7 +149,7 @@ func (s *witnessSearch) conclude(change *Change) {
 		change.Direction, change.Proof = Stricter, Proved
 	case stricter:
 		change.Direction, change.Proof = Stricter, Searched
-	case exhausted && !s.differs && !s.several:
+	case exhausted && !s.differs && !s.several && c.Pairs()[0].Same(func(key string) bool { return key == "message" }):
 		change.Direction, change.Proof = Same, Proved
 		why = append(why, "Every case was tried, and none differs.")
 	case c.Touches("review", "escalations") && s.after.Review().Mode != rules.ReviewEnforce:

@@ -50,7 +50,10 @@ func (s *witnessSearch) scripts(specimens []specimen) iter.Seq[trialScript] {
 		for _, step := range verdictSteps(found.call) {
 			add(step)
 		}
-		if s.exhausted = true; i < 2 {
+		if s.change.Touches("review") {
+			s.compareGrants(found)
+		}
+		if i < 2 {
 			all = append(all, s.breakerScripts(found.call)...)
 		}
 	}
@@ -73,6 +76,17 @@ func (s *witnessSearch) scripts(specimens []specimen) iter.Seq[trialScript] {
 		}
 	}
 	return slices.Values(all)
+}
+
+// compareGrants asks `allow_when` itself about every verdict, since a guard or observe mode can hide its answer.
+func (s *witnessSearch) compareGrants(found specimen) {
+	s.exhausted = true
+	for _, trial := range s.trials {
+		was := found.readings[trial[0]].Grants()
+		for i, grants := range found.readings[trial[1]].Grants() {
+			s.differs, s.exhausted = s.differs || grants != was[i], s.exhausted && (was[i] || !grants)
+		}
+	}
 }
 
 func (s *witnessSearch) reviews(found specimen) bool {

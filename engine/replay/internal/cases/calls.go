@@ -132,6 +132,9 @@ func (w *World) forPair(p delta.Pair) []source {
 	if p.Sides()[0].Section == "programs" {
 		sources = append(sources, w.fromOptions(p))
 	}
+	if p.Reads("cmd.upstream", "cmd.sources") {
+		sources = append(sources, w.pipelines(programs, slices.Concat(changed, kept)))
+	}
 	return sources
 }
 

@@ -182,6 +182,26 @@ func (d *draft) calls(w *World, programs []string) (calls []engine.Event) {
 	return calls
 }
 
+// pipelines pipes each program that a rule names, in its key or in its conditions, into each other one.
+func (w *World) pipelines(named []string, groups [][]rules.Literal) source {
+	return func(yield func(engine.Event) bool) {
+		programs := slices.Clone(named)
+		for _, l := range slices.Concat(groups...) {
+			if l.Fact == "cmd.program" {
+				matching, _ := samples(l)
+				programs = appendNew(programs, matching[0])
+			}
+		}
+		for distance := range programs {
+			for i, from := range programs {
+				if !yield(w.shellCall("bash", from+" x | "+programs[(i+distance)%len(programs)])) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func (d *draft) toolCalls(w *World) (calls []engine.Event) {
 	tools := w.tools
 	if d.call.Tool != "" {

@@ -111,14 +111,6 @@ func (w *World) shellsFor(program, tool string) (found []shell) {
 	return []shell{w.shellOf("bash")}
 }
 
-// Attrs returns a value for each attribute that some rule reads, or nil.
-func (w *World) Attrs() map[string]string {
-	if len(w.attrs) == 0 {
-		return nil
-	}
-	return w.attrs
-}
-
 // groupsOf returns the literals of each of a rule's expressions. Those of other keys are joined to the first of its `when`.
 func groupsOf(r *rules.RuleOutline) (groups [][]rules.Literal) {
 	if r == nil {

@@ -114,6 +114,9 @@ func (r *Reading) At(count int) engine.Decision {
 			continue
 		}
 		d.Rules, d.Matches = append(d.Rules, m.ID), append(d.Matches, m)
+		if m.Action != rules.Notice {
+			d.Reason = strings.TrimSpace(d.Reason + "\n" + m.Message)
+		}
 		switch m.Action {
 		case rules.Deny:
 			d.Outcome = engine.Deny

@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -14,6 +15,9 @@ import (
 type entry struct{ name, shown, canonical string }
 
 func fieldsOf(p Pair) (fields []Field) {
+	if p.Old != nil && p.New != nil && writtenAlike(p.Old, p.New) {
+		return nil
+	}
 	before, after := entriesOf(p.Old), entriesOf(p.New)
 	find := func(entries []entry, name string) entry {
 		if i := slices.IndexFunc(entries, func(e entry) bool { return e.name == name }); i >= 0 {
@@ -28,6 +32,14 @@ func fieldsOf(p Pair) (fields []Field) {
 		}
 	}
 	return fields
+}
+
+// writtenAlike spares nearly every rule the closer look.
+func writtenAlike(a, b *rules.RuleOutline) bool {
+	return a.Locked == b.Locked && a.Shadow == b.Shadow && len(a.Tiers)+len(b.Tiers) == 0 &&
+		slices.Equal(a.Programs, b.Programs) &&
+		slices.EqualFunc(a.Examples, b.Examples, func(x, y rules.Example) bool { return x.Text == y.Text && x.Effect == y.Effect }) &&
+		slices.EqualFunc(a.Keys, b.Keys, func(x, y rules.Value) bool { return x.Name == y.Name && bytes.Equal(x.JSON, y.JSON) })
 }
 
 func entriesOf(r *rules.RuleOutline) (entries []entry) {

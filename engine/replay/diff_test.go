@@ -1,0 +1,84 @@
+package replay_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/celgate/celgate/engine/replay"
+	"github.com/celgate/celgate/rules"
+)
+
+func parsedForDiff(t *testing.T, text string) *rules.Policy {
+	t.Helper()
+	policy, err := rules.Parse("policy.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return policy
+}
+
+func describedDiff(t *testing.T, before, after *rules.Policy) (*replay.Difference, string) {
+	t.Helper()
+	d, err := replay.Diff(t.Context(), before, after, replay.DiffOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var text strings.Builder
+	for _, c := range d.Changes {
+		fmt.Fprintf(&text, "%s.%s %s %s; %s\n", c.Section, c.ID, c.Direction, c.Proof, c.Why)
+		for _, w := range c.Witnesses {
+			fmt.Fprintf(&text, "%s %s: %s\n", c.ID, w.Direction, w.Summary)
+		}
+	}
+	return d, text.String()
+}
+
+func TestDiffDirections(t *testing.T) {
+	const (
+		review = "review: {mode: enforce, model: m"
+		tier   = "{extends: [], counters: [{id: n, when: true, per: %s, tiers: [{id: top, when: %s, action: deny}]}]}"
+	)
+	for _, c := range [][]string{
+		{"{}", "vars: {hard_limit: 20}", "looser: the 15th write of a turn was ask, now pass"},
+		{"{}", "vars: {hard_limit: 12}", "vars.hard_limit stricter proved"},
+		{"{}", "vars: {free_limit: 12, hard_limit: 14}", "vars.free_limit looser", "vars.hard_limit stricter"},
+		{"vars: {hard_limit: 100000}", "vars: {hard_limit: 100001}", "looser: the 100000th write of a turn was ask, now pass"},
+		{"{}", "vars: {confirm_word: go}", "vars.confirm_word mixed"},
+		{"{}", "vars: {stop_text: Carry on.}", "vars.stop_text undecided"},
+		{"{}", "vars: {reset_on_message: false}", "vars.reset_on_message stricter"},
+		{"{}", "sandbox: {default: workspace-write}", "sandbox.default looser"},
+		{"{}", "{vars: {exclude_tools: [Edit]}, guards: [{id: g, when: \"call.tool == 'Edit'\", action: ask}]}", "vars.exclude_tools looser", "guards.g stricter proved"},
+		{"{}", "commands: [{id: mk, program: make, read_only: \"cmd.sub == 'plan'\"}]", "looser: `make plan` was counted in writes, now is not"},
+		{"{}", "guards: [{id: g, when: true, action: deny, shadow: true}]", "guards.g same proved"},
+		{"{}", review + "}", "review.mode mixed", "review.model undecided"},
+		{review + "}", review + ", on_failure: ask}", "review.on_failure looser"},
+		{review + "}", review + ", allow_when: \"verdict.risk == 'low'\"}", "review.allow_when stricter proved"},
+		{review + "}", review + ", breaker_when: reviews.denied_in_a_row >= 5}", "review.breaker_when mixed"},
+		{"lock: [guards]", "audit: {keep_days: 7}", "lock.guards looser", "audit.keep_days looser"},
+		{"{defs: {a: call.persistent}, guards: [{id: g, when: defs.a, action: ask}]}", "{defs: {b: call.persistent}, guards: [{id: g, when: defs.b, action: ask}]}", "guards.g same proved"},
+		{fmt.Sprintf(tier, "1h", "count > 9"), fmt.Sprintf(tier, "1h", "count >= 10"), "counters.n same proved"},
+		{fmt.Sprintf(tier, "1h", "count > 9"), fmt.Sprintf(tier, "30m", "count > 9"), "counters.n looser"},
+		{fmt.Sprintf(tier, "turn", "count > 9"), fmt.Sprintf(tier, "session", "count > 9"), "counters.n stricter searched"},
+	} {
+		after := parsedForDiff(t, c[1])
+		d, got := describedDiff(t, parsedForDiff(t, c[0]), after)
+		for _, want := range c[2:] {
+			if !strings.Contains(got, want) {
+				t.Errorf("from %s to %s: want %q in\n%s", c[0], c[1], want, got)
+			}
+		}
+		for _, change := range d.Changes {
+			for _, w := range change.Witnesses {
+				last := w.Test.Steps[len(w.Test.Steps)-1]
+				if last.Repeat > 1000 {
+					continue
+				}
+				played, err := replay.Play(t.Context(), after, w.Test.Steps)
+				if err != nil || played[len(played)-1].Reply.Outcome.String() != last.Expect.Outcome {
+					t.Errorf("the new version does not do what %q expects: %v", w.Test.Name, err)
+				}
+			}
+		}
+	}
+}
