@@ -177,6 +177,9 @@ func (s *witnessSearch) try(ctx context.Context, script trialScript) (err error)
 				}
 				i := max(slices.IndexFunc(whole, func(f contrast.Finding) bool { return f.Aspect == alone.Aspect }), 0)
 				found := &finding{Finding: whole[i], script: script, now: now, events: at + 1}
+				if whole[i] != alone {
+					found.blurred = 1
+				}
 				if script.readings != nil {
 					found.events = now.Repeat + 1
 				}

@@ -19,10 +19,12 @@ type finding struct {
 	// now is the new version's reply, and events how many it took to get there.
 	now    Played
 	events int
+	// blurred is 1 if other changes have a share in the difference, and otherwise 0.
+	blurred int
 }
 
 func (f *finding) beats(other *finding) bool {
-	return cmp.Or(cmp.Compare(f.Aspect, other.Aspect), cmp.Compare(f.events, other.events)) < 0
+	return cmp.Or(cmp.Compare(f.blurred, other.blurred), cmp.Compare(f.Aspect, other.Aspect), cmp.Compare(f.events, other.events)) < 0
 }
 
 // witness cuts the script off at the difference, and has it expect what the new version does.
