@@ -50,20 +50,27 @@ func Replay(ctx context.Context, policy *rules.Policy, source *Source) (*Summary
 		return nil, err
 	}
 	defer player.Close()
-	check, err := newReproducer(policy)
-	if err != nil {
-		return nil, err
+	check := reproducer{player: player, given: policy, spoiled: bounded.NewTable[recorded.Session, struct{}](maxSessions)}
+	// Where the logs' own policy is the one being tried, one gate serves for both.
+	if check.shared = source.files.OnlyUnder(policy.Digest()); !check.shared {
+		if check.player, err = rerun.New(policy); err != nil {
+			return nil, err
+		}
+		defer check.player.Close()
 	}
-	defer check.player.Close()
 
 	s := &Summary{Tally: Tally{Policy: policy.Digest()}, Rulings: []RulingCount{}}
 	var rulings grouping
 	counted := candidateTable{}
 	s.Input, err = source.each(ctx, []string{s.Tally.Policy}, func(move recorded.Move) {
+		var result rerun.Result
+		var done bool
 		if move.Logged != nil {
-			check.play(ctx, move)
+			result, done = check.play(ctx, move)
 		}
-		result, done := player.Play(ctx, move)
+		if move.Logged == nil || !check.shared {
+			result, done = player.Play(ctx, move)
+		}
 		if !done || !move.IsDecision() {
 			return
 		}
@@ -94,20 +101,16 @@ type reproducer struct {
 	Reproduction
 	differing grouping
 	player    *rerun.Player
+	shared    bool
 	// given serves for records of its digest, if the log came without its policies.
 	given *rules.Policy
 	// spoiled has the sessions whose policy was missing, or whose state was dropped.
 	spoiled *bounded.Table[recorded.Session, struct{}]
 }
 
-func newReproducer(given *rules.Policy) (*reproducer, error) {
-	player, err := rerun.New(given)
-	return &reproducer{player: player, given: given, spoiled: bounded.NewTable[recorded.Session, struct{}](maxSessions)}, err
-}
-
-func (r *reproducer) play(ctx context.Context, move recorded.Move) {
+func (r *reproducer) play(ctx context.Context, move recorded.Move) (rerun.Result, bool) {
 	logged, policy := move.Logged, move.Logged.Policy
-	if policy == nil {
+	if policy == nil || r.shared {
 		policy = r.given
 	}
 	r.player.Use(policy)
@@ -118,7 +121,7 @@ func (r *reproducer) play(ctx context.Context, move recorded.Move) {
 		r.spoiled.Add(move.Session())
 	}
 	if !done || !move.IsDecision() || logged.Reply == nil {
-		return
+		return result, done
 	}
 	r.Decisions++
 	if !missing && reproduces(&result, logged.Reply) {
@@ -128,6 +131,7 @@ func (r *reproducer) play(ctx context.Context, move recorded.Move) {
 	} else {
 		r.differing.add(rulingOfResult(&rerun.Result{Reply: *logged.Reply}), rulingOfResult(&result), move.Item)
 	}
+	return result, done
 }
 
 // reproduces leaves out the words of a decision, which the log has redacted.

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"math"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,9 @@ import (
 	"github.com/celgate/celgate/cmd/celgate/internal/render"
 	"github.com/celgate/celgate/engine/replay"
 )
+
+// replayMemory makes the collector work harder before a long replay outgrows it.
+const replayMemory = 160 << 20
 
 func newReplay(policy *policyFlags) *cobra.Command {
 	var asJSON bool
@@ -66,6 +70,7 @@ func openSource(cmd *cobra.Command, paths []string) (source *replay.Source, clea
 	if source, err = replay.Open(paths...); err != nil {
 		return nil, nil, err
 	}
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), replayMemory))
 	const steps = 100
 	bar, shown := progress.New(cmd.ErrOrStderr(), "Replaying", steps), int64(0)
 	source.Progress = func(done, total int64) {

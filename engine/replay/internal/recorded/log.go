@@ -2,9 +2,6 @@ package recorded
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/celgate/celgate/engine"
@@ -46,9 +43,18 @@ func (r *Reader) readLog(dir string, paths []string, scope int, yield func(Move)
 		if lines == nil {
 			continue
 		}
-		for text := lines.next(); text != nil && !log.order.stopped; text = lines.next() {
-			if err := log.add(text, lines); err != nil {
-				lines.reject(text, err)
+		for line := range logLines(lines) {
+			switch entry := &line.entry; {
+			case line.err != nil:
+				r.Problem(path, line.number, line.err)
+			case entry.Type == engine.NoteEntry && entry.Inexact:
+				log.order.runOf(entry.Session).inexact = true
+				r.InexactNotes++
+			case entry.Type != engine.NoteEntry && entry.Type != "":
+				log.add(line)
+			}
+			if log.order.stopped {
+				break
 			}
 		}
 		lines.close()
@@ -57,42 +63,20 @@ func (r *Reader) readLog(dir string, paths []string, scope int, yield func(Move)
 	return !log.order.stopped
 }
 
-func (l *logReader) add(text []byte, lines *lineReader) error {
-	var record audit.Record
-	switch err := json.Unmarshal(text, &record); {
-	case record.Format > audit.Format:
-		return fmt.Errorf("the record has format %d: it needs a newer celgate", record.Format)
-	case err != nil:
-		return fmt.Errorf("not an audit record: %w", err)
-	case record.Format < 1 || record.Seq == 0:
-		return errors.New(`not an audit record: it lacks "format" or "seq"`)
-	case record.Type == audit.TypeRetention:
-		return nil
-	}
-	entry, err := engine.ReadEntry(record)
-	if err != nil {
-		return err
-	}
-	if entry.Type == engine.NoteEntry {
-		if entry.Inexact {
-			l.order.runOf(entry.Session).inexact = true
-			lines.reader.InexactNotes++
-		}
-		return nil
-	}
+func (l *logReader) add(line *logLine) {
+	entry := line.entry
 	policy := l.policy(entry.Policy)
-	item := &Item{Event: entry.Event, File: lines.path, Line: lines.number, Scope: l.scope, At: entry.Time, Logged: &Logged{
+	item := &Item{Event: entry.Event, File: line.file, Line: line.number, Scope: l.scope, At: entry.Time, Logged: &Logged{
 		Digest: entry.Policy, Policy: policy.Policy, Inexact: entry.Inexact,
-		Shortened: bytes.Contains(record.Event, []byte(" bytes, sha256:")),
+		Shortened: bytes.Contains(line.event, []byte(" bytes, sha256:")),
 	}}
-	next := &waiting{Move: Move{Item: item}, step: entry.Step, size: len(text), shared: policy.shared, counts: entry.Reply.Counts}
-	if !item.IsDecision() || l.link(next, &entry, string(record.Event)) {
+	next := &waiting{Move: Move{Item: item}, step: entry.Step, size: len(line.text), shared: policy.shared, counts: entry.Reply.Counts}
+	if !item.IsDecision() || l.link(next, &entry, string(line.event)) {
 		if next.Stage == Whole {
 			item.Logged.Reply, item.Logged.Review = &entry.Reply, entry.Reply.Review
 		}
 		l.order.add(next)
 	}
-	return nil
 }
 
 // link joins the three records of a reviewed call: the review's start, its end,

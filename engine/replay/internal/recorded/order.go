@@ -11,11 +11,11 @@ import (
 
 const (
 	// A record may be this far ahead of its place in the log.
-	aheadRecords = 8192
+	aheadRecords = 4096
 	aheadBytes   = 8 << 20
 	// maxOpenReviews bounds the reviews that have started and not ended. Past it, the oldest is taken for killed.
 	maxOpenReviews = 1024
-	maxRuns        = 50_000
+	maxRuns        = 25_000
 	// maxLag is longer than any process takes between a call's step and its record.
 	maxLag = time.Minute
 	// maxRivals bounds the search for calls that raced for a shared counter.
