@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/celgate/celgate/cmd/celgate/internal/local"
 	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/engine/store"
 	"github.com/celgate/celgate/rules"
 	"github.com/celgate/celgate/sandboxprobe"
 )
@@ -22,13 +22,24 @@ const (
 	reviewMargin  = 5 * time.Second
 )
 
-// decide hands the request's events to the gate.
-func (h *host) decide(ctx context.Context, gate *local.Gate, req *request) response {
-	patience := leastPatience
-	if review := gate.Policy().Review(); review.Mode != rules.ReviewOff {
-		patience = max(patience, review.Timeout+reviewMargin)
+// Patience is how long one event may take under a policy.
+func Patience(policy *rules.Policy) time.Duration {
+	if review := policy.Review(); review.Mode != rules.ReviewOff {
+		return max(leastPatience, review.Timeout+reviewMargin)
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	return leastPatience
+}
+
+// Gate is what a hook needs of an [engine.Gate].
+type Gate interface {
+	Policy() *rules.Policy
+	Handle(ctx context.Context, event engine.Event) (engine.Reply, error)
+	Note(ctx context.Context, session, text string) error
+}
+
+// decide hands the request's events to the gate. broken says why the policy no longer loads, if so.
+func (h *host) decide(ctx context.Context, gate Gate, memory store.Store, broken error, req *request) response {
+	ctx, cancel := context.WithTimeout(ctx, Patience(gate.Policy()))
 	defer cancel()
 
 	var reply engine.Reply
@@ -39,7 +50,7 @@ func (h *host) decide(ctx context.Context, gate *local.Gate, req *request) respo
 		maps.Copy(attrs, event.Attrs)
 		event.Attrs, attrs["host"] = attrs, h.name
 		if req.complete != nil {
-			req.complete(ctx, gate.Store, event)
+			req.complete(ctx, memory, event)
 		}
 		var err error
 		if req.partOf != "" && !sandboxStops(event) && !guarded(gate.Policy(), event) {
@@ -54,8 +65,8 @@ func (h *host) decide(ctx context.Context, gate *local.Gate, req *request) respo
 	}
 
 	res := h.fit(reply, h.canAsk(gate.Policy(), req))
-	if gate.Warning != nil && reply.Type != engine.ResultEvent { // its call has said so
-		stale := "The policy no longer loads, so the last good one applies.\n" + gate.Warning.Error()
+	if broken != nil && reply.Type != engine.ResultEvent { // its call has said so
+		stale := "The policy no longer loads, so the last good one applies.\n" + broken.Error()
 		if faults = lines(faults, stale); res.outcome == engine.Deny {
 			res.reason = lines(res.reason, stale)
 		}
@@ -75,16 +86,16 @@ func (h *host) fit(reply engine.Reply, canAsk bool) response {
 		}
 	case reply.Outcome == engine.Deny:
 		res.outcome = engine.Deny
-		res.reason = lines(cmp.Or(reply.Reason, reply.Error, "The policy denies this call."), howToApprove(reply.AskID))
+		res.reason = lines(cmp.Or(reply.Reason, reply.Error, "The policy denies this call."), h.howToApprove(reply.AskID))
 	case reply.Type == engine.ApprovalEvent: // the prompt that the host is about to show is the ask
-		res.warning = lines(reply.Reason, ifNoPrompt(reply.AskID))
+		res.warning = lines(reply.Reason, h.ifNoPrompt(reply.AskID))
 	case canAsk:
-		res.outcome, res.reason = engine.Ask, lines(reply.Reason, ifNoPrompt(reply.AskID))
+		res.outcome, res.reason = engine.Ask, lines(reply.Reason, h.ifNoPrompt(reply.AskID))
 	default:
 		// Only a rule knows whether the confirm word would lift it, so its message names the word.
 		res.outcome = engine.Deny
 		res.reason = lines(reply.Reason, "The call did not run: it needs the user's approval, and no prompt can be shown here. Stop and tell them.",
-			howToApprove(reply.AskID))
+			h.howToApprove(reply.AskID))
 	}
 	lastChance := reply.Type == engine.CallEvent && res.outcome == engine.Deny && !h.reportsDenied
 	if reply.Type == h.noticeAt || lastChance {
@@ -93,18 +104,25 @@ func (h *host) fit(reply engine.Reply, canAsk bool) response {
 	return res
 }
 
-func howToApprove(askID string) string {
+func (h *host) howToApprove(askID string) string {
 	if askID == "" {
 		return ""
 	}
-	return "The user can run `celgate approve " + askID + "` in their own terminal. This exact call then goes ahead, once, when sent again."
+	return "The user can " + h.approving(askID) + ". This exact call then goes ahead, once, when sent again."
 }
 
-func ifNoPrompt(askID string) string {
+func (h *host) ifNoPrompt(askID string) string {
 	if askID == "" {
 		return ""
 	}
-	return "Where no prompt is shown, the user can run `celgate approve " + askID + "` in their own terminal."
+	return "Where no prompt is shown, the user can " + h.approving(askID) + "."
+}
+
+func (h *host) approving(askID string) string {
+	if h.remote {
+		return "approve " + askID + " on the page of `celgate serve`"
+	}
+	return "run `celgate approve " + askID + "` in their own terminal"
 }
 
 func (h *host) canAsk(policy *rules.Policy, req *request) bool {

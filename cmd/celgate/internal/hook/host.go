@@ -31,6 +31,8 @@ type host struct {
 	noticeAt engine.EventType
 	// reportsDenied says that a denied call has a result event too.
 	reportsDenied bool
+	// remote says that the host calls a server, whose state `celgate approve` may not see.
+	remote bool
 }
 
 type asking int

@@ -51,14 +51,10 @@ func Run(ctx context.Context, in Invocation) error {
 		if h.kind(req.name) == "" {
 			req.name = in.Event
 		}
-		switch h.kind(req.name) {
-		case "":
+		if h.kind(req.name) == "" {
 			return errors.New(blocked(err))
-		case engine.CallEvent, engine.ApprovalEvent:
-			res = response{outcome: engine.Deny, reason: blocked(err)}
-		default:
-			res = response{outcome: engine.Pass, warning: unrecorded(err)}
 		}
+		res = h.failure(&req, err)
 		in.complain(cmp.Or(res.reason, res.warning))
 	} else if res.warning != "" {
 		in.complain(res.warning)
@@ -66,30 +62,46 @@ func Run(ctx context.Context, in Invocation) error {
 	return json.NewEncoder(in.Out).Encode(h.write(&req, res))
 }
 
-// respond fills in req as far as it gets.
-func (h *host) respond(ctx context.Context, in *Invocation, req *request) (res response, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v", cause)
-		}
-	}()
-	local.NoteFired(h.name)
-	payload, err := readPayload(in.In)
+// failure blocks a call, and lets anything else through with a warning.
+func (h *host) failure(req *request, cause error) response {
+	if kind := h.kind(req.name); kind == engine.CallEvent || kind == engine.ApprovalEvent {
+		return response{outcome: engine.Deny, reason: blocked(cause)}
+	}
+	return response{outcome: engine.Pass, warning: unrecorded(cause)}
+}
+
+// recoverInto, when deferred, turns a panic into an error.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
+}
+
+// receive fills in req as far as it gets.
+func (h *host) receive(in io.Reader, event string, req *request) error {
+	payload, err := readPayload(in)
 	if err == nil {
-		*req, err = h.read(in.Event, payload)
+		*req, err = h.read(event, payload)
 	}
 	if err != nil {
-		return res, fmt.Errorf("the payload is unreadable: %w", err)
+		return fmt.Errorf("the payload is unreadable: %w", err)
 	}
-	if req.name = cmp.Or(req.name, in.Event); len(req.events) == 0 {
-		return response{outcome: engine.Pass}, nil
+	req.name = cmp.Or(req.name, event)
+	return nil
+}
+
+func (h *host) respond(ctx context.Context, in *Invocation, req *request) (res response, err error) {
+	defer recoverInto(&err)
+	local.NoteFired(h.name)
+	if err := h.receive(in.In, in.Event, req); err != nil || len(req.events) == 0 {
+		return response{outcome: engine.Pass}, err
 	}
 	gate, err := in.Open()
 	if err != nil {
 		return res, err
 	}
 	defer gate.Close() //nolint:errcheck // Every write has reported its own error by then.
-	return h.decide(ctx, gate, req), nil
+	return h.decide(ctx, gate, gate.Store, gate.Warning, req), nil
 }
 
 func readPayload(in io.Reader) ([]byte, error) {

@@ -1,0 +1,55 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/hook"
+	"github.com/celgate/celgate/engine"
+)
+
+// workspaceHeader carries Claude Code's CLAUDE_PROJECT_DIR, which its payloads lack.
+const workspaceHeader = "X-Celgate-Workspace"
+
+func (s *Server) postEvent(w http.ResponseWriter, r *http.Request) {
+	event, err := readEvent(r)
+	ctx, cancel := context.WithTimeout(r.Context(), hook.Patience(s.gate.Policy()))
+	defer cancel()
+	status := http.StatusBadRequest
+	switch {
+	case errors.Is(err, engine.ErrEventTooLarge):
+		status = http.StatusRequestEntityTooLarge
+	case err != nil:
+	case event.Type == engine.AnswerEvent && !isAdmin(w):
+		status, err = http.StatusForbidden, errors.New("an answer needs the admin token")
+	default:
+		event.Time = time.Time{}              // the gate's clock stands, so no caller can age a window
+		reply, _ := s.gate.Handle(ctx, event) // the reply holds the error, and is a decision all the same
+		send(w, http.StatusOK, reply)
+		return
+	}
+	err = errors.Join(err, s.gate.Note(ctx, event.Session, "An event was refused: "+err.Error()))
+	send(w, status, engine.Reply{Decision: engine.Decision{ID: event.ID}, Error: err.Error()})
+}
+
+func readEvent(r *http.Request) (engine.Event, error) {
+	if r.ContentLength > engine.MaxEventSize {
+		return engine.Event{}, engine.ErrEventTooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(r.Body, engine.MaxEventSize+1))
+	if err != nil {
+		return engine.Event{}, fmt.Errorf("reading the event: %w", err)
+	}
+	return engine.ParseEvent(data)
+}
+
+func (s *Server) postClaudeHook(w http.ResponseWriter, r *http.Request) {
+	send(w, http.StatusOK, hook.AnswerClaude(r.Context(), hook.Post{
+		Payload: r.Body, Event: r.URL.Query().Get("event"), Workspace: r.Header.Get(workspaceHeader),
+		Gate: s.gate, Broken: s.policy.err(),
+	}))
+}
