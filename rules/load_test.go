@@ -162,11 +162,11 @@ func TestLoadLayers(t *testing.T) {
 		t.Errorf("got %+v and sandbox %q, want %+v", got, policy.DefaultSandbox(), want)
 	}
 
-	layers.Environ = []string{"CELGATE_REVIEW__ON_DENY=deny", "CELGATE_REVIEW__MODLE=x"}
+	layers.Environ = []string{"CELGATE_REVIEW__ON_DENY=deny", "CELGATE_REVIEW__MODX=x"}
 	layers.Set = []string{"review.timeout=soon", "review.model"}
 	_, err = rules.LoadLayers(layers)
 	wantLines := []string{
-		`$CELGATE_REVIEW__MODLE: the policy has no var or setting "review.modle"; did you mean "review.mode"?`,
+		`$CELGATE_REVIEW__MODX: the policy has no var or setting "review.modx"; did you mean "review.mode"?`,
 		`$CELGATE_REVIEW__ON_DENY: cannot change review.on_deny: review.on_deny is locked at ` + layers.System + ":3:8",
 		`--set review.timeout: timeout must be a positive duration such as 30s or 2m, not "soon"`,
 		`--set review.model: no value is given; write review.model=VALUE`,

@@ -171,7 +171,7 @@ func (f *File) decodeStruct(n *yaml.Node, name string, v reflect.Value) bool {
 		}
 		given[key] = true
 		field := fields[i]
-		if IsNull(entry.Value) && !f.refused[entry.Value] && field.mayBeBlank() {
+		if IsNull(entry.Value) && !f.refused[entry.Value] && field.MayBeBlank() {
 			continue
 		}
 		if !f.decode(entry.Value, key, field.Tag, v.FieldByIndex(field.Index)) {

@@ -36,9 +36,9 @@ func Fields(t reflect.Type) []Field {
 // IsGroup reports whether values of a type are written as a mapping of fixed keys.
 func IsGroup(t reflect.Type) bool { return t.Kind() == reflect.Struct && len(Fields(t)) > 0 }
 
-// mayBeBlank reports whether the key with no value counts as left out. It does
+// MayBeBlank reports whether the key with no value counts as left out. It does
 // not where that would change what a rule means, as a blank `program` would.
-func (f Field) mayBeBlank() bool {
+func (f Field) MayBeBlank() bool {
 	if f.Required || f.Type == reflect.TypeFor[model.Names]() {
 		return false
 	}
