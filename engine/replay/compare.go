@@ -36,17 +36,21 @@ func Compare(ctx context.Context, older, newer *rules.Policy, source *Source) (*
 
 	c := &Comparison{Old: Tally{Policy: older.Digest()}, New: Tally{Policy: newer.Digest()}}
 	var changes grouping
-	input, err := source.each(ctx, []string{c.Old.Policy, c.New.Policy}, func(move recorded.Move) {
-		was, _ := before.Play(ctx, move)
-		is, done := after.Play(ctx, move)
-		if !done || !move.IsDecision() {
-			return
-		}
-		c.Old.add(&was)
-		c.New.add(&is)
-		if from, to := rulingOfResult(&was), rulingOfResult(&is); from != to && (decidesAnew(&was) || decidesAnew(&is)) {
-			c.Changed++
-			changes.add(from, to, move.Item)
+	input, err := source.each(ctx, []string{c.Old.Policy, c.New.Policy}, func(moves []recorded.Move) {
+		earlier := make(chan decisions)
+		go func() { earlier <- playAll(ctx, moves, before.Play) }()
+		later := playAll(ctx, moves, after.Play)
+		for i, was := range <-earlier {
+			if was == nil {
+				continue
+			}
+			is := later[i]
+			c.Old.add(was)
+			c.New.add(is)
+			if from, to := rulingOfResult(was), rulingOfResult(is); from != to && (decidesAnew(was) || decidesAnew(is)) {
+				c.Changed++
+				changes.add(from, to, moves[i].Item)
+			}
 		}
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/celgate/celgate/engine"
 	"github.com/celgate/celgate/engine/replay/internal/bounded"
@@ -62,26 +63,44 @@ func Replay(ctx context.Context, policy *rules.Policy, source *Source) (*Summary
 	s := &Summary{Tally: Tally{Policy: policy.Digest()}, Rulings: []RulingCount{}}
 	var rulings grouping
 	counted := candidateTable{}
-	s.Input, err = source.each(ctx, []string{s.Tally.Policy}, func(move recorded.Move) {
-		var result rerun.Result
-		var done bool
-		if move.Logged != nil {
-			result, done = check.play(ctx, move)
+	play := func(ctx context.Context, move recorded.Move) (rerun.Result, bool) {
+		if move.Logged != nil && check.shared {
+			return check.play(ctx, move)
 		}
-		if move.Logged == nil || !check.shared {
-			result, done = player.Play(ctx, move)
+		return player.Play(ctx, move)
+	}
+	// Naming a call's commands means reading it again, which is done beside the next batch.
+	var naming sync.WaitGroup
+	s.Input, err = source.each(ctx, []string{s.Tally.Policy}, func(moves []recorded.Move) {
+		var checking sync.WaitGroup
+		if !check.shared {
+			checking.Go(func() {
+				playAll(ctx, slices.DeleteFunc(slices.Clone(moves), func(m recorded.Move) bool { return m.Logged == nil }), check.play)
+			})
 		}
-		if !done || !move.IsDecision() {
-			return
+		var calls []recorded.Item
+		for i, result := range playAll(ctx, moves, play) {
+			if result == nil {
+				continue
+			}
+			s.Tally.add(result)
+			item := moves[i].Item
+			if decidesAnew(result) && (len(result.Rules) > 0 || result.Outcome != engine.Pass) {
+				rulings.add(Ruling{}, rulingOfResult(result), item)
+			}
+			if len(result.Counts) > 0 && result.Effect == rules.Persistent {
+				calls = append(calls, item.Snapshot())
+			}
 		}
-		s.Tally.add(&result)
-		if decidesAnew(&result) && (len(result.Rules) > 0 || result.Outcome != engine.Pass) {
-			rulings.add(Ruling{}, rulingOfResult(&result), move.Item)
-		}
-		if len(result.Counts) > 0 && result.Effect == rules.Persistent {
-			counted.add(policy, move.Item)
-		}
+		checking.Wait()
+		naming.Wait()
+		naming.Go(func() {
+			for i := range calls {
+				counted.add(policy, &calls[i])
+			}
+		})
 	})
+	naming.Wait()
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +145,7 @@ func (r *reproducer) play(ctx context.Context, move recorded.Move) (rerun.Result
 	r.Decisions++
 	if !missing && reproduces(&result, logged.Reply) {
 		r.Reproduced++
-	} else if _, spoiled := r.spoiled.Get(move.Session()); spoiled || !logged.SessionExact() {
+	} else if _, spoiled := r.spoiled.Get(move.Session()); spoiled || !move.SessionExact {
 		r.Excused++
 	} else {
 		r.differing.add(rulingOfResult(&rerun.Result{Reply: *logged.Reply}), rulingOfResult(&result), move.Item)

@@ -8,12 +8,15 @@ import (
 	"github.com/celgate/celgate/engine/internal/redact"
 	"github.com/celgate/celgate/engine/replay/internal/bounded"
 	"github.com/celgate/celgate/engine/replay/internal/recorded"
+	"github.com/celgate/celgate/engine/replay/internal/rerun"
 )
 
 const (
 	maxProblems = 20
 	// maxSessions bounds the sessions that are told apart. One that returns after as many others counts again.
 	maxSessions = 200_000
+	// A batch of moves ends at this length, or when this much more of the files has been read.
+	batchMoves, batchBytes = 512, 1 << 20
 )
 
 // Source is a set of recorded sessions. It holds no file open, and can be read any number of times.
@@ -33,16 +36,25 @@ func Open(paths ...string) (*Source, error) {
 	return &Source{files: files}, nil
 }
 
-// each makes every move, and describes the input as a replay under these policy digests finds it.
-func (s *Source) each(ctx context.Context, digests []string, play func(recorded.Move)) (Input, error) {
+// each has every move played, in batches during which nothing is read. It describes the input as a replay under these policy digests finds it.
+func (s *Source) each(ctx context.Context, digests []string, play func([]recorded.Move)) (Input, error) {
 	input := Input{Files: s.files.Len(), Skipped: s.files.Skipped}
 	sessions := bounded.NewTable[recorded.Session, struct{}](maxSessions)
-	reader := recorded.Reader{Progress: s.meter(), Problem: input.addProblem}
+	var batch []recorded.Move
+	meter, read := s.meter(), 0
+	reader := recorded.Reader{Problem: input.addProblem, Progress: func(bytes int) {
+		read += bytes
+		meter(bytes)
+	}}
 	for move := range reader.Moves(s.files) {
 		if err := ctx.Err(); err != nil {
 			return input, err
 		}
-		play(move)
+		if batch = append(batch, move); len(batch) == batchMoves || read >= batchBytes {
+			play(batch)
+			clear(batch)
+			batch, read = batch[:0], 0
+		}
 		if move.Stage == recorded.Whole || move.Stage == recorded.Conclude {
 			input.add(move.Item, digests)
 			if sessions.Add(move.Session()) {
@@ -50,8 +62,22 @@ func (s *Source) each(ctx context.Context, digests []string, play func(recorded.
 			}
 		}
 	}
+	play(batch)
 	input.Scripts, input.Inexact = reader.Scripts, input.Inexact+reader.InexactNotes
-	return input, nil
+	return input, ctx.Err()
+}
+
+// decisions is what one gate made of a batch, by place. Only the move that completes a decision has a result.
+type decisions []*rerun.Result
+
+func playAll(ctx context.Context, moves []recorded.Move, play func(context.Context, recorded.Move) (rerun.Result, bool)) decisions {
+	made := make(decisions, len(moves))
+	for i, move := range moves {
+		if result, done := play(ctx, move); done && move.IsDecision() {
+			made[i] = new(result)
+		}
+	}
+	return made
 }
 
 func (s *Source) meter() func(bytes int) {

@@ -1,7 +1,7 @@
 package recorded
 
 import (
-	"bytes"
+	"reflect"
 	"slices"
 
 	"github.com/celgate/celgate/engine"
@@ -17,8 +17,13 @@ type logReader struct {
 	order    *order
 	policies *bounded.Table[string, storedPolicy]
 	// reviewed has the calls whose review has started and whose own record is yet
-	// to come. All records of a call have the same event, which is the key.
-	reviewed *bounded.Table[string, []*reviewedCall]
+	// to come. All records of a call have the same event.
+	reviewed *bounded.Table[callKey, []*reviewedCall]
+}
+
+type callKey struct {
+	session, id string
+	time        int64
 }
 
 type storedPolicy struct {
@@ -36,22 +41,22 @@ type reviewedCall struct {
 func (r *Reader) readLog(dir string, paths []string, scope int, yield func(Move) bool) bool {
 	log := logReader{
 		dir: dir, scope: scope, order: newOrder(yield),
-		policies: bounded.NewTable[string, storedPolicy](8), reviewed: bounded.NewTable[string, []*reviewedCall](maxOpenReviews),
+		policies: bounded.NewTable[string, storedPolicy](8), reviewed: bounded.NewTable[callKey, []*reviewedCall](maxOpenReviews),
 	}
 	for _, path := range paths {
 		lines := r.openLines(path)
 		if lines == nil {
 			continue
 		}
-		for line := range logLines(lines) {
-			switch entry := &line.entry; {
+		for line := range decodeAhead(lines, new(logDecoder).decode) {
+			switch entry := &line.value; {
 			case line.err != nil:
 				r.Problem(path, line.number, line.err)
-			case entry.Type == engine.NoteEntry && entry.Inexact:
-				log.order.runOf(entry.Session).inexact = true
+			case entry.kind == engine.NoteEntry && entry.Logged.Inexact:
+				log.order.runOf(entry.Event.Session).inexact = true
 				r.InexactNotes++
-			case entry.Type != engine.NoteEntry && entry.Type != "":
-				log.add(line)
+			case entry.kind != engine.NoteEntry && entry.kind != "":
+				log.add(entry, len(line.text))
 			}
 			if log.order.stopped {
 				break
@@ -63,17 +68,14 @@ func (r *Reader) readLog(dir string, paths []string, scope int, yield func(Move)
 	return !log.order.stopped
 }
 
-func (l *logReader) add(line *logLine) {
-	entry := line.entry
-	policy := l.policy(entry.Policy)
-	item := &Item{Event: entry.Event, File: line.file, Line: line.number, Scope: l.scope, At: entry.Time, Logged: &Logged{
-		Digest: entry.Policy, Policy: policy.Policy, Inexact: entry.Inexact,
-		Shortened: bytes.Contains(line.event, []byte(" bytes, sha256:")),
-	}}
-	next := &waiting{Move: Move{Item: item}, step: entry.Step, size: len(line.text), shared: policy.shared, counts: entry.Reply.Counts}
-	if !item.IsDecision() || l.link(next, &entry, string(line.event)) {
+func (l *logReader) add(entry *logEntry, size int) {
+	item := entry.Item
+	policy := l.policy(item.Logged.Digest)
+	item.Scope, item.Logged.Policy = l.scope, policy.Policy
+	next := &waiting{Move: Move{Item: item}, step: entry.step, size: size, shared: policy.shared, counts: entry.reply.Counts}
+	if !item.IsDecision() || l.link(next, entry) {
 		if next.Stage == Whole {
-			item.Logged.Reply, item.Logged.Review = &entry.Reply, entry.Reply.Review
+			item.Logged.Reply, item.Logged.Review = entry.reply, entry.reply.Review
 		}
 		l.order.add(next)
 	}
@@ -81,21 +83,23 @@ func (l *logReader) add(line *logLine) {
 
 // link joins the three records of a reviewed call: the review's start, its end,
 // and the call's own. It reports whether the record is a move.
-func (l *logReader) link(next *waiting, entry *engine.Entry, key string) bool {
+func (l *logReader) link(next *waiting, entry *logEntry) bool {
+	key := callKey{entry.Event.Session, entry.Event.ID, entry.Event.Time.UnixNano()}
+	same := func(c *reviewedCall) bool { return reflect.DeepEqual(&c.item.Event, &entry.Event) }
 	calls, _ := l.reviewed.Get(key)
-	review := entry.Reply.Review
+	review := entry.reply.Review
 	switch {
-	case entry.Type != engine.ReviewEntry:
-		i := slices.IndexFunc(calls, func(c *reviewedCall) bool { return c.step == entry.Step })
+	case entry.kind != engine.ReviewEntry:
+		i := slices.IndexFunc(calls, func(c *reviewedCall) bool { return c.step == entry.step && same(c) })
 		if i < 0 {
 			return true
 		}
 		item := calls[i].item
 		item.File, item.Line = next.File, next.Line
 		logged := item.Logged
-		logged.Reply, logged.Review, logged.Tripped = &entry.Reply, review, review == nil
-		logged.Inexact = logged.Inexact || entry.Inexact
-		logged.run.inexact = logged.run.inexact || entry.Inexact
+		logged.Reply, logged.Review, logged.Tripped = entry.reply, review, review == nil
+		logged.Inexact = logged.Inexact || entry.Logged.Inexact
+		logged.run.inexact = logged.run.inexact || entry.Logged.Inexact
 		if calls = slices.Delete(calls, i, i+1); len(calls) == 0 {
 			l.reviewed.Delete(key)
 		} else {
@@ -104,10 +108,10 @@ func (l *logReader) link(next *waiting, entry *engine.Entry, key string) bool {
 		return false
 	case review != nil && review.Status == engine.ReviewStarted:
 		next.Stage = Count
-		l.reviewed.Put(key, append(calls, &reviewedCall{item: next.Item, step: entry.Step}))
+		l.reviewed.Put(key, append(calls, &reviewedCall{item: next.Item, step: entry.step}))
 		return true
 	}
-	i := slices.IndexFunc(calls, func(c *reviewedCall) bool { return !c.ended })
+	i := slices.IndexFunc(calls, func(c *reviewedCall) bool { return !c.ended && same(c) })
 	if i < 0 { // its start is not in these files; the call's own record has the review too
 		return false
 	}

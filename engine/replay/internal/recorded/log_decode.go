@@ -5,64 +5,50 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"path/filepath"
 
 	"github.com/celgate/celgate/engine"
 	"github.com/celgate/celgate/engine/audit"
 )
 
-const batchBytes = 256 << 10
-
-// logLine is a line of a log, decoded.
-type logLine struct {
-	file    string
-	number  int
-	text    []byte
-	unended bool
-
-	entry engine.Entry
-	event json.RawMessage
-	err   error
+// logEntry is empty for what is no event of a session, a torn last line included.
+type logEntry struct {
+	*Item
+	kind  engine.EventType
+	step  uint64
+	reply *engine.Reply
 }
 
-// logLines decodes each batch of lines on another goroutine, while the one before is replayed.
-func logLines(lines *lineReader) iter.Seq[*logLine] {
-	start := func() <-chan []*logLine {
-		var batch []*logLine
-		for size := 0; size < batchBytes; {
-			text := lines.next()
-			if text == nil {
-				break
-			}
-			batch, size = append(batch, &logLine{file: lines.path, number: lines.number, text: bytes.Clone(text), unended: lines.ended}), size+len(text)
-		}
-		decoded := make(chan []*logLine, 1)
-		go func() {
-			for _, line := range batch {
-				line.err = line.decode()
-			}
-			decoded <- batch
-		}()
-		return decoded
-	}
-	return func(yield func(*logLine) bool) {
-		for batch := <-start(); len(batch) > 0; {
-			next := start()
-			for _, line := range batch {
-				if !yield(line) {
-					return
-				}
-			}
-			batch = <-next
-		}
-	}
+// wholeRecord is a record with its event and reply, so that a line is decoded once.
+type wholeRecord struct {
+	audit.Record
+	Event *engine.Event `json:"event"`
+	Reply *engine.Reply `json:"reply"`
 }
 
-// decode leaves the entry empty for what is no event of a session, a torn last line included.
-func (l *logLine) decode() (err error) {
-	var record audit.Record
-	switch err = json.Unmarshal(l.text, &record); {
+// logDecoder keeps its buffers from one sound line to the next.
+type logDecoder struct {
+	text    bytes.Reader
+	decoder *json.Decoder
+}
+
+func (d *logDecoder) decode(l *line[logEntry]) error {
+	if d.decoder == nil {
+		d.decoder = json.NewDecoder(&d.text)
+		d.decoder.UseNumber()
+	}
+	d.text.Reset(l.text)
+	item, end := &Item{File: l.file, Line: l.number}, d.decoder.InputOffset()+int64(len(l.text))
+	record := wholeRecord{Event: &item.Event, Reply: &engine.Reply{}}
+	reply := record.Reply // a null would unset the field
+	err := d.decoder.Decode(&record)
+	if err == nil && d.decoder.InputOffset() < end {
+		err = errors.New("text follows the JSON value")
+	}
+	if err != nil {
+		d.decoder = nil
+	}
+	switch {
 	case record.Format > audit.Format:
 		return fmt.Errorf("the record has format %d: it needs a newer celgate", record.Format)
 	case err != nil && l.unended && !json.Valid(l.text):
@@ -71,11 +57,16 @@ func (l *logLine) decode() (err error) {
 	case record.Format < 1 || record.Seq == 0:
 		return errors.New(`not an audit record: it lacks "format" or "seq"`)
 	case record.Type != audit.TypeRetention:
-		l.event = record.Event
-		l.entry, err = engine.ReadEntry(record)
-		return err
+		item.At, item.Logged = record.Time, &Logged{Digest: record.Policy, Inexact: record.Inexact, Shortened: isShortened(l.text)}
+		l.value = logEntry{item, engine.EventType(record.Type), record.Step, reply}
 	}
 	return nil
+}
+
+// isShortened reports whether a long text of the record's event was replaced by its size and hash.
+func isShortened(record []byte) bool {
+	at := bytes.Index(record, []byte(" bytes, sha256:"))
+	return at >= 0 && at < bytes.LastIndex(record, []byte(`"reply":`))
 }
 
 // OnlyUnder reports whether no log has stored a policy other than the one of that digest.

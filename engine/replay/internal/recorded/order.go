@@ -151,7 +151,7 @@ func (o *order) play(w *waiting) {
 func (o *order) conclude(item *Item) {
 	if i := slices.Index(o.open, item); i >= 0 {
 		o.open = slices.Delete(o.open, i, i+1)
-		o.emit(Move{item, Conclude})
+		o.emit(Move{Item: item, Stage: Conclude})
 	}
 }
 
@@ -166,7 +166,7 @@ func (o *order) raiseRivals(w *waiting) {
 		if !rival.done && !rival.raised && rival.beat(w) {
 			if o.reachTurn(rival, w); !rival.raised {
 				o.raiseRivals(rival)
-				o.emit(Move{rival.Item, Raise})
+				o.emit(Move{Item: rival.Item, Stage: Raise})
 			}
 		}
 	}
@@ -198,7 +198,10 @@ func (w *waiting) beat(other *waiting) bool {
 	return slices.ContainsFunc(other.shared, func(id string) bool { return 0 < w.counts[id] && w.counts[id] < other.counts[id] })
 }
 
-func (o *order) emit(m Move) { o.stopped = o.stopped || !o.yield(m) }
+func (o *order) emit(m Move) {
+	m.SessionExact = !m.Logged.run.inexact
+	o.stopped = o.stopped || !o.yield(m)
+}
 
 func (o *order) flush() {
 	for len(o.queue) > 0 {

@@ -58,16 +58,21 @@ func (r *Reader) readEvents(path string, scope int, yield func(Move) bool) bool 
 	}
 	defer lines.close()
 	at := time.Now()
-	for text := lines.next(); text != nil; text = lines.next() {
-		event, err := engine.ParseEvent(text)
-		if err != nil {
-			lines.problem(err)
+	parse := func(l *line[Item]) (err error) {
+		l.value = Item{File: path, Line: l.number, Scope: scope}
+		l.value.Event, err = engine.ParseEvent(l.text)
+		return err
+	}
+	for l := range decodeAhead(lines, parse) {
+		if l.err != nil {
+			r.Problem(path, l.number, l.err)
 			continue
 		}
-		if !event.Time.IsZero() {
-			at = event.Time
+		item := &l.value
+		if !item.Event.Time.IsZero() {
+			at = item.Event.Time
 		}
-		if !yield(Move{Item: &Item{Event: event, File: path, Line: lines.number, Scope: scope, At: at}}) {
+		if item.At = at; !yield(Move{Item: item}) {
 			return false
 		}
 	}

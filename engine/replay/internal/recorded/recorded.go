@@ -42,9 +42,6 @@ type Logged struct {
 	run *run
 }
 
-// SessionExact reports whether the session's records are complete and exact, as far as they have been read.
-func (l *Logged) SessionExact() bool { return !l.run.inexact }
-
 // Stage is a part of an item's course.
 type Stage int
 
@@ -64,6 +61,8 @@ const (
 type Move struct {
 	*Item
 	Stage Stage
+	// SessionExact reports that a logged session's records are complete and exact, as far as they have been read.
+	SessionExact bool
 }
 
 // Session names a session within its scope.
@@ -74,6 +73,15 @@ type Session struct {
 
 // Session returns the item's session.
 func (i *Item) Session() Session { return Session{i.Scope, i.Event.Session} }
+
+// Snapshot returns a copy that stays as it is while later records are read.
+func (i *Item) Snapshot() Item {
+	item := *i
+	if i.Logged != nil {
+		item.Logged = new(*i.Logged)
+	}
+	return item
+}
 
 // StartsTurn reports whether the item is a message of the person.
 func (i *Item) StartsTurn() bool {
