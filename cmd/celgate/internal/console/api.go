@@ -205,7 +205,7 @@ type Pending struct {
 // Ask has the keys of [engine.Held]: ask_id, session, call_id, tool, args (JSON as text), cwd, escalate_to, outcome, reason and time.
 type Ask struct {
 	engine.Held
-	// Command is the shell text, if that is all there is to the call; otherwise it is Args.
+	// Command is the shell text if that is all there is to the call, and otherwise its arguments.
 	Command string `json:"command"`
 }
 
@@ -285,7 +285,7 @@ type Setting struct {
 	Value json.RawMessage `json:"value"`
 	// Origin is the file and line, variable or flag that set it, if any did.
 	Origin string `json:"origin,omitempty"`
-	// Locked says that a lock keeps File from changing it.
+	// Locked says that a lock covers it, so the page cannot change it.
 	Locked bool `json:"locked,omitempty"`
 	// Overridden says that Origin is a variable or flag, which wins over what is saved.
 	Overridden bool `json:"overridden,omitempty"`

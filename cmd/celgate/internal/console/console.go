@@ -1,16 +1,21 @@
 // Package console serves the JSON behind the page of `celgate serve`. It checks
 // no token: the server mounts its routes behind its own checks.
+//
+// The live views come from the audit log, so they show what hooks and other
+// servers decide, and survive a restart. The log is read only when a request asks.
 package console
 
 import (
 	"context"
 	"net/http"
+	"sync"
 
 	"github.com/celgate/celgate/engine"
 	"github.com/celgate/celgate/rules"
 )
 
-// Config is what a console works with. Only Gate is required.
+// Config is what a console works with. Only Gate is required, but settings
+// cannot be saved without Layers, UserPolicy and Reload.
 type Config struct {
 	Gate *engine.Gate
 	// LogDirs are the audit logs that the live views come from.
@@ -37,10 +42,30 @@ type Route struct {
 // Console is safe for concurrent use.
 type Console struct {
 	config Config
+	// closing ends the reads and diffs in progress, so that they hold up no shutdown.
+	closing context.Context
+	live    *live
+	// diffing admits one diff at a time: a search takes a whole core.
+	diffing chan struct{}
+	saving  sync.Mutex
 }
 
-// New does no work until a route is used. What it starts then ends with ctx.
-func New(_ context.Context, config Config) *Console { return &Console{config: config} }
+// New starts nothing and reads nothing. Long requests are cut short once ctx ends.
+func New(ctx context.Context, config Config) *Console {
+	return &Console{config: config, closing: ctx, live: newLive(config.Gate, config.LogDirs), diffing: make(chan struct{}, 1)}
+}
 
 // Routes returns the routes that api.go describes.
-func (c *Console) Routes() []Route { return nil }
+func (c *Console) Routes() []Route {
+	return []Route{
+		{Pattern: "GET /ui/sessions", Handler: serve(c.sessions)},
+		{Pattern: "GET /ui/feed", Handler: serve(c.feed)},
+		{Pattern: "GET /ui/cards", Handler: serve(c.cards)},
+		{Pattern: "GET /ui/pending", Handler: serve(c.pending)},
+		{Pattern: "POST /ui/answer", Admin: true, Handler: serve(c.answer)},
+		{Pattern: "GET /ui/policy", Handler: serve(c.policy)},
+		{Pattern: "POST /ui/explain", Handler: serve(c.explain)},
+		{Pattern: "GET /ui/versions", Handler: serve(c.versions)},
+		{Pattern: "GET /ui/diff", Handler: serve(c.diff)},
+	}
+}

@@ -1,0 +1,88 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/engine/audit"
+	"github.com/celgate/celgate/rules"
+)
+
+const maxKnownPolicies = 16
+
+// policies finds a policy by its digest. Only load is safe for concurrent use.
+type policies struct {
+	gate  *engine.Gate
+	dirs  []string
+	cache map[string]*knownPolicy
+}
+
+// knownPolicy is what the live views need of a policy. It is empty for one that cannot be read.
+type knownPolicy struct {
+	policy      *rules.Policy
+	counters    []counter
+	escalations []string
+	sandbox     string
+	observing   bool
+	// timeout bounds a review.
+	timeout time.Duration
+}
+
+// load wraps [fs.ErrNotExist] if neither the gate nor a log has the policy.
+func (p *policies) load(digest string) (*rules.Policy, error) {
+	if current := p.gate.Policy(); current.Digest() == digest {
+		return current, nil
+	}
+	for _, dir := range p.dirs {
+		bundle, err := audit.ReadPolicy(dir, digest)
+		if err == nil {
+			return rules.ParseBundle(bundle)
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("the policy %.80q: %w", digest, fs.ErrNotExist)
+}
+
+func (p *policies) known(digest string) *knownPolicy {
+	if known := p.cache[digest]; known != nil {
+		return known
+	}
+	if p.cache == nil || len(p.cache) == maxKnownPolicies {
+		p.cache = map[string]*knownPolicy{}
+	}
+	known := &knownPolicy{}
+	p.cache[digest] = known
+	policy, err := p.load(digest)
+	if err != nil {
+		return known
+	}
+	outline, err := policy.Outline()
+	if err != nil {
+		return known
+	}
+	review := policy.Review()
+	known.policy, known.sandbox = policy, policy.DefaultSandbox()
+	known.observing, known.timeout = review.Mode == rules.ReviewObserve, review.Timeout
+	for i := range outline.Rules {
+		switch rule := &outline.Rules[i]; rule.Section {
+		case "counters":
+			known.counters = append(known.counters, counterOf(outline, rule))
+		case "escalations":
+			known.escalations = append(known.escalations, rule.ID)
+		}
+	}
+	return known
+}
+
+// kept names the counters that a message of the person does not reset.
+func (k *knownPolicy) kept(message *engine.Event, turn int) []string {
+	if k.policy == nil {
+		return nil
+	}
+	return k.policy.StartTurn(rules.Message{Text: message.Text, Attrs: message.Attrs, Time: message.Time}, turn).Keep
+}

@@ -1,0 +1,220 @@
+package console
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/engine/audit"
+	"github.com/celgate/celgate/rules"
+)
+
+func (d *desk) texts(query string) string {
+	d.Helper()
+	var texts []string
+	for _, item := range get[Feed](d, "/ui/feed?"+query).Items {
+		texts = append(texts, item.Text)
+	}
+	return strings.Join(texts, "|")
+}
+
+func (d *desk) meter(counter string) Meter {
+	d.Helper()
+	for _, meter := range get[Sessions](d, "/ui/sessions").Sessions[0].Meters {
+		if meter.Counter == counter {
+			return meter
+		}
+	}
+	d.Fatalf("there is no meter for %s", counter)
+	return Meter{}
+}
+
+func TestSessionFollowsItsTurns(t *testing.T) {
+	d := newDesk(t, "vars: {free_limit: 2, hard_limit: 4, confirm_word: proceed}")
+	d.say("s", "tidy up")
+	for i := range 4 {
+		d.send(shell("s", fmt.Sprint(i), "touch a"))
+	}
+	d.send(shell("s", "0", "touch a"))
+	d.equal("the meter", d.meter("writes"), Meter{Counter: "writes", Per: rules.PerTurn, Count: 4, Tier: "writes/limit", Limit: 4, Bands: []Band{
+		{"writes/remind", rules.Notice, 1, 2}, {"writes/stop", rules.Notice, 3, 3}, {"writes/limit", rules.Ask, 4, 0},
+	}})
+	s := get[Sessions](d, "/ui/sessions").Sessions[0]
+	d.equal("the turn", []any{s.Turn, s.Released, s.Message, s.Asked}, []any{1, false, "tidy up", 1})
+
+	d.say("s", "proceed")
+	s = get[Sessions](d, "/ui/sessions").Sessions[0]
+	d.equal("the next turn", []any{s.Turn, s.Released, s.Calls, s.Meters[0].Count}, []any{2, true, 0, 0})
+}
+
+func TestCountsAgreeWithTheGate(t *testing.T) {
+	d := newDesk(t, `vars: {reset_on_message: false}
+counters:
+  - {id: hourly, per: 1h, when: true, tiers: [{id: full, when: count > 50, action: deny}]}`)
+	d.behind.Store(int64(2 * time.Hour))
+	var calls sync.WaitGroup
+	for i := range 20 {
+		calls.Go(func() { _, _ = d.gate.Handle(t.Context(), shell("s", fmt.Sprint(i), "touch a")) })
+	}
+	calls.Wait()
+	d.say("s", "more")
+	d.equal("a count that messages keep", d.meter("writes").Count, 20)
+	d.equal("a window that has passed", d.meter("hourly").Count, 0)
+
+	d.behind.Store(0)
+	d.gate = d.newGate(d.logDir) // its state is gone, as after a restart of the memory store
+	d.send(shell("s", "x", "touch a"))
+	d.equal("the counts of a forgotten session", []int{d.meter("writes").Count, d.meter("hourly").Count}, []int{1, 1})
+}
+
+func TestBandsComeFromTheTiers(t *testing.T) {
+	d := newDesk(t, `vars: {quota: 7}
+defs: {over: count > vars.quota * 3}
+counters:
+  - {id: sums, per: session, when: false, tiers: [{id: far, when: defs.over, action: deny}]}
+  - {id: gaps, when: false, tiers: [{id: one, when: count == 5, message: five}, {id: huge, when: count >= 2000000, action: ask}]}
+  - {id: facts, when: false, tiers: [{id: some, when: "count > 3 && call.tool == 'bash'", action: deny}]}`)
+	d.say("s", "hello")
+	d.equal("sums", d.meter("sums").Bands, []Band{{"sums/far", rules.Deny, 22, 0}})
+	d.equal("gaps", d.meter("gaps").Bands, []Band{{"gaps/one", rules.Notice, 5, 5}, {"gaps/huge", rules.Ask, 2000000, 0}})
+	d.equal("facts", d.meter("facts").Bands, []Band{})
+
+	d.write("")
+	d.check(d.reload())
+	d.start(d.logDir)
+	d.equal("the limit under the session's own policy", d.meter("sums").Limit, 22)
+}
+
+func TestFeed(t *testing.T) {
+	d := newDesk(t, "guards: [{id: careful, program: rm, when: true, action: deny}]")
+	d.say("a", "Hello")
+	d.send(shell("a", "1", "ls"))
+	d.send(shell("b", "1", "rm x"))
+	d.send(shell("", "1", "touch <b>"))
+	d.send(engine.Event{Type: engine.ResultEvent, Session: "a", ID: "1"})
+	for query, want := range map[string]string{
+		"": "touch <b>|rm x|ls|Hello", "limit=2": "touch <b>|rm x", "session=a": "ls|Hello", "session=": "touch <b>",
+		"outcome=ask,deny": "rm x", "type=message": "Hello", "rule=careful": "rm x", "rule=writes&outcome=pass": "touch <b>", "q=hELL": "Hello",
+	} {
+		d.equal(query, d.texts(query), want)
+	}
+	d.fails(http.StatusBadRequest, "/ui/feed?outcome=denied", "", "want any of")
+	d.fails(http.StatusBadRequest, "/ui/feed?limit=0", "", "limit")
+
+	after := "after=" + get[Feed](d, "/ui/feed").Cursor
+	d.equal("nothing new", d.texts(after), "")
+	d.send(shell("a", "2", "pwd"))
+	d.send(shell("a", "3", "echo "+strings.Repeat("é", 1000)))
+	feed := get[Feed](d, "/ui/feed?"+after)
+	d.equal("what is new", []any{len(feed.Items), feed.Reset}, []any{2, false})
+	d.holds("a long command", feed.Items[0].Text, "é… (982 bytes more)")
+	d.equal("reset past the limit", get[Feed](d, "/ui/feed?limit=1&"+after).Reset, true)
+}
+
+func TestSeveralLogsMergeByTime(t *testing.T) {
+	d := newDesk(t, "")
+	otherDir := t.TempDir()
+	gates := []*engine.Gate{d.gate, d.newGate(otherDir)}
+	for i := range 4 {
+		d.behind.Store(int64(time.Duration(4-i) * time.Minute))
+		d.check(gates[i%2].Note(t.Context(), "", fmt.Sprint(i)))
+	}
+	d.start(d.logDir, otherDir, otherDir+"/", filepath.Join(otherDir, "not yet"))
+	d.equal("the feed", d.texts(""), "3|2|1|0")
+	d.equal("the problem", get[Sessions](d, "/ui/sessions").LogProblem, "")
+
+	d.start()
+	d.holds("the problem", get[Sessions](d, "/ui/sessions").LogProblem, "no audit log")
+}
+
+func TestOnlyTheRecentPartIsRead(t *testing.T) {
+	d := newDesk(t, "")
+	d.console.live.recent = 3
+	note := func(texts ...string) {
+		for _, text := range texts {
+			d.check(d.gate.Note(t.Context(), "", text))
+		}
+	}
+	note("a", "b", "c", "d")
+	d.equal("at first", d.texts(""), "d|c|b")
+	note("e")
+	d.equal("following", d.texts(""), "e|d|c|b")
+	after := get[Feed](d, "/ui/feed").Cursor
+	note("f", "g", "h", "i")
+	d.equal("reset after a gap", get[Feed](d, "/ui/feed?after="+after).Reset, true)
+	d.equal("after a gap", d.texts(""), "i|h|g")
+
+	d.check(d.log.Close())
+	d.check(os.RemoveAll(d.logDir))
+	d.gate = d.newGate(d.logDir)
+	note("j")
+	d.equal("after the log began again", d.texts(""), "j")
+}
+
+func TestMemoryIsBounded(t *testing.T) {
+	d := newDesk(t, "")
+	for i := range maxSessions + 1 {
+		event := escalation("1")
+		event.Session = fmt.Sprint(i)
+		d.send(event)
+	}
+	for get[Sessions](d, "/ui/sessions").LogProblem == "the log is still being read" {
+		t.Log("reading on")
+	}
+	sessions := get[Sessions](d, "/ui/sessions")
+	d.equal("the sessions", []any{len(sessions.Sessions), sessions.Total, sessions.Sessions[0].ID},
+		[]any{listedSessions, maxSessions/2 + 1, fmt.Sprint(maxSessions)})
+	d.equal("the items", len(get[Feed](d, "/ui/feed?limit=99999").Items), maxItems)
+	d.equal("the cards", len(get[Cards](d, "/ui/cards?limit=99999").Cards), maxCards)
+}
+
+func TestAnUnreadableLastRecordIsReportedAndPassed(t *testing.T) {
+	d := newDesk(t, "")
+	d.say("s", "first")
+	d.say("s", "second")
+	files, err := filepath.Glob(filepath.Join(d.logDir, "*.jsonl"))
+	d.check(err)
+	data, err := os.ReadFile(files[0])
+	d.check(err)
+	d.check(os.WriteFile(files[0], []byte(strings.Replace(string(data), `"second"`, `'second'`, 1)), 0o600))
+	d.holds("the problem", get[Sessions](d, "/ui/sessions").LogProblem, "not an audit record")
+	d.say("s", "third")
+	d.equal("the feed", d.texts(""), "third|first")
+}
+
+// BenchmarkLook compares a page's first request, over a full stretch of log, with one that finds nothing new.
+func BenchmarkLook(b *testing.B) {
+	dir := b.TempDir()
+	log, err := audit.Open(dir)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer func() { _ = log.Close() }()
+	policy, _ := rules.Default()
+	gate, err := engine.New(policy, engine.WithAudit(log))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer func() { _ = gate.Close() }()
+	for i := range recentRecords {
+		_, _ = gate.Handle(b.Context(), shell(fmt.Sprint(i%500), fmt.Sprint(i), "touch a"))
+	}
+	l := newLive(gate, []string{dir})
+	b.Run("first", func(b *testing.B) {
+		for b.Loop() {
+			l = newLive(gate, []string{dir})
+			l.catchUp(b.Context())
+		}
+	})
+	b.Run("quiet", func(b *testing.B) {
+		for b.Loop() {
+			l.catchUp(b.Context())
+		}
+	})
+}

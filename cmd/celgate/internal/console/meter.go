@@ -1,0 +1,141 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/celgate/celgate/rules"
+)
+
+const (
+	// triedCounts is how far tiers are tried count by count, if they do more than compare it with numbers.
+	triedCounts = 10_000
+	maxBands    = 32
+)
+
+// counter is a [Meter] without a count.
+type counter struct {
+	Meter
+	window time.Duration
+}
+
+func counterOf(outline *rules.Outline, rule *rules.RuleOutline) counter {
+	per := cmp.Or(textOf(rule.Key("per")), string(rules.PerTurn))
+	c := counter{Meter: Meter{
+		Counter: rule.ID, Per: rules.Per(per), Shared: rule.Key("key") != nil, Shadow: rule.Shadow, Bands: []Band{},
+	}}
+	if c.Per != rules.PerTurn && c.Per != rules.PerSession {
+		c.window, _ = time.ParseDuration(per) // the policy has been checked
+		c.Per, c.Window = rules.PerWindow, c.window.String()
+	}
+	c.Bands = append(c.Bands, bandsOf(outline, rule)...)
+	if i := slices.IndexFunc(c.Bands, func(b Band) bool { return b.Action != rules.Notice }); i >= 0 {
+		c.Limit = c.Bands[i].From
+	}
+	return c
+}
+
+func textOf(value *rules.Value) (text string) {
+	if value != nil {
+		_ = json.Unmarshal(value.JSON, &text) // any other value has no text
+	}
+	return text
+}
+
+// bandsOf asks the tiers themselves, at each count where their answer can change.
+func bandsOf(outline *rules.Outline, rule *rules.RuleOutline) (bands []Band) {
+	policy := tiersAlone(outline, rule)
+	if policy == nil {
+		return nil
+	}
+	evaluation := policy.Evaluate(rules.Call{})
+	counter := evaluation.Judge(&rules.Turn{}).Counters[0]
+	var last string
+	for _, count := range turningPoints(rule) {
+		tier, found := evaluation.Tier(counter, count)
+		if tier.Failed || len(bands) > maxBands {
+			return nil
+		}
+		if tier.ID == last {
+			continue
+		}
+		if last != "" {
+			bands[len(bands)-1].To = count - 1
+		}
+		if last = tier.ID; found {
+			bands = append(bands, Band{Tier: tier.ID, Action: tier.Action, From: count})
+		}
+	}
+	return bands
+}
+
+func turningPoints(rule *rules.RuleOutline) []int {
+	points, everyUpTo := []int{}, 1
+	for _, tier := range rule.Tiers {
+		numbers, exact := tier.Key("when").Expression.Thresholds()
+		if !exact {
+			everyUpTo = triedCounts
+		}
+		for _, n := range numbers {
+			if n > 0 && n < math.MaxInt32 {
+				points = append(points, int(n), int(n)+1)
+			}
+		}
+	}
+	for count := range everyUpTo {
+		points = append(points, count+1)
+	}
+	slices.Sort(points)
+	return slices.Compact(points)
+}
+
+// tiersAlone returns a policy whose one counter has the rule's tiers, and counts
+// every call. It is nil if a tier reads any fact but the count.
+func tiersAlone(outline *rules.Outline, rule *rules.RuleOutline) *rules.Policy {
+	type tier struct {
+		ID     string `json:"id"`
+		When   string `json:"when"`
+		Action string `json:"action,omitempty"`
+	}
+	type counter struct {
+		ID    string `json:"id"`
+		When  bool   `json:"when"`
+		Tiers []tier `json:"tiers"`
+	}
+	alone, reads := counter{ID: rule.ID, When: true}, map[string]bool{}
+	for _, t := range rule.Tiers {
+		when := t.Key("when")
+		if when == nil {
+			return nil
+		}
+		alone.Tiers = append(alone.Tiers, tier{strings.TrimPrefix(t.ID, rule.ID+"/"), textOf(when), textOf(t.Key("action"))})
+		for _, name := range when.Expression.Reads {
+			reads[name] = true
+		}
+	}
+	takeRead := func(values []rules.Value) map[string]json.RawMessage {
+		taken := map[string]json.RawMessage{}
+		for _, value := range values {
+			if _, name, _ := strings.Cut(value.Name, "."); reads[value.Name] {
+				taken[name] = value.JSON
+				delete(reads, value.Name)
+			}
+		}
+		return taken
+	}
+	text, err := json.Marshal(struct {
+		Version  int                        `json:"version"`
+		Vars     map[string]json.RawMessage `json:"vars,omitempty"`
+		Defs     map[string]json.RawMessage `json:"defs,omitempty"`
+		Counters []counter                  `json:"counters"`
+	}{1, takeRead(outline.Vars), takeRead(outline.Defs), []counter{alone}})
+	if delete(reads, "count"); err != nil || len(reads) > 0 {
+		return nil
+	}
+	policy, _ := rules.Parse("tiers", text) // without a policy there are no bands
+	return policy
+}

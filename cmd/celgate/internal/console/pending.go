@@ -1,0 +1,54 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/celgate/celgate/engine"
+)
+
+const listedAsks = 200
+
+func askOf(held engine.Held) Ask {
+	var args map[string]any
+	decoder := json.NewDecoder(strings.NewReader(held.Args))
+	decoder.UseNumber()
+	if decoder.Decode(&args) != nil { // they were cut
+		return Ask{Held: held, Command: held.Args}
+	}
+	return Ask{Held: held, Command: cmp.Or(commandOf(args), held.Args)}
+}
+
+// pending reads the store, not the log: only the store knows what can still be answered.
+func (c *Console) pending(r *http.Request) (Pending, error) {
+	ctx, cancel := c.within(r, readingTime)
+	defer cancel()
+	all, err := c.config.Gate.Pending(ctx)
+	pending := Pending{Asks: []Ask{}, Total: len(all), Problem: clip(errorText(err), shortText)}
+	for _, held := range all[max(0, len(all)-listedAsks):] {
+		pending.Asks = append(pending.Asks, askOf(held))
+	}
+	return pending, nil
+}
+
+func (c *Console) answer(r *http.Request) (Answered, error) {
+	answer, err := readBody[Answer](r)
+	if err != nil {
+		return Answered{}, err
+	}
+	if answer.AskID == "" || answer.Approve == nil {
+		return Answered{}, refuse(http.StatusBadRequest, `an answer needs "ask_id" and "approve"`)
+	}
+	held, err := c.config.Gate.Session(answer.Session).Answer(r.Context(), engine.Answer{ID: answer.AskID, Approve: *answer.Approve})
+	switch {
+	case held.AskID != "": // it took effect, whatever else went wrong
+		return Answered{Ask: askOf(held), Approved: *answer.Approve}, nil
+	case errors.Is(err, engine.ErrNotHeld):
+		return Answered{}, refuse(http.StatusNotFound, "%w", err)
+	default:
+		return Answered{}, refuse(http.StatusServiceUnavailable, "the answer had no effect: %w", err)
+	}
+}
