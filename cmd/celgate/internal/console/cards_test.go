@@ -13,6 +13,8 @@ import (
 	"github.com/celgate/celgate/llm/llmtest"
 )
 
+const leaving = "escalations: [{id: leaves, when: call.leaves_sandbox}]"
+
 func reviewed(more string) string {
 	return "review: {base_url: $URL, model: scripted, retry_delay: 1ms, " + more + "}\n"
 }
@@ -181,7 +183,7 @@ func TestStatuses(t *testing.T) {
 	} {
 		for _, id := range []string{"1", ""} {
 			t.Run(fmt.Sprintf("%s, id %q", name, id), func(t *testing.T) {
-				d := newDesk(t, reviewed(test.settings))
+				d := newDesk(t, reviewed(test.settings)+leaving)
 				d.say("s", "install the packages")
 				test.story(d, id)
 
@@ -195,7 +197,7 @@ func TestStatuses(t *testing.T) {
 }
 
 func TestTwinsWithoutIDsKeepTheirOwnCards(t *testing.T) {
-	d := newDesk(t, reviewed("mode: enforce, concurrency: 2"))
+	d := newDesk(t, reviewed("mode: enforce, concurrency: 2")+leaving)
 	endFirst := d.beginReview(d.Context(), escalation(""), verdict("allow", "low"))
 	endSecond := d.beginReview(d.Context(), escalation(""), verdict("deny", "high"))
 	start := get[Cards](d, "/ui/cards")
@@ -223,7 +225,7 @@ func (curious) Review(context.Context, llm.Request) (llm.Review, error) {
 
 func TestARuleAloneMakesACard(t *testing.T) {
 	dir := t.TempDir()
-	d := newDesk(t, reviewed("mode: enforce")+"escalations: [{id: pushes, program: git, when: cmd.sub == 'push'}]",
+	d := newDesk(t, defaults+reviewed("mode: enforce")+"escalations: [{id: pushes, program: git, when: cmd.sub == 'push'}]",
 		engine.WithReviewer(curious{}), engine.WithFactRoots(dir))
 	d.send(shell("s", "1", "git status"))
 	push := shell("s", "2", "git push")
@@ -237,7 +239,7 @@ func TestARuleAloneMakesACard(t *testing.T) {
 }
 
 func TestPending(t *testing.T) {
-	d := newDesk(t, "guards: [{id: careful, program: rm, when: true, action: ask}]")
+	d := newDesk(t, defaults+"guards: [{id: careful, program: rm, when: true, action: ask}]")
 	d.send(shell("s", "1", "rm a"))
 	elsewhere := shell("s", "2", "rm b")
 	elsewhere.Args["workdir"] = "/srv"

@@ -67,5 +67,7 @@ func (c *Console) Routes() []Route {
 		{Pattern: "POST /ui/explain", Handler: serve(c.explain)},
 		{Pattern: "GET /ui/versions", Handler: serve(c.versions)},
 		{Pattern: "GET /ui/diff", Handler: serve(c.diff)},
+		{Pattern: "GET /ui/settings", Handler: serve(c.settings)},
+		{Pattern: "POST /ui/settings", Admin: true, Handler: serve(c.saveSettings)},
 	}
 }

@@ -36,7 +36,10 @@ type desk struct {
 	broken atomic.Pointer[error]
 }
 
-// newDesk extends the default policy with text, in which $URL is the model's address.
+// defaults starts a policy that needs the built-in one, which takes a while to load.
+const defaults = "extends: [builtin:default]\n"
+
+// newDesk takes a policy's text, in which $URL is the model's address.
 func newDesk(t *testing.T, text string, options ...engine.Option) *desk {
 	t.Helper()
 	d := &desk{T: t, model: llmtest.NewServer(), logDir: filepath.Join(t.TempDir(), "audit")}
@@ -49,7 +52,7 @@ func newDesk(t *testing.T, text string, options ...engine.Option) *desk {
 }
 
 func (d *desk) write(text string) {
-	text = "version: 1\nextends: [builtin:default]\n" + strings.ReplaceAll(text, "$URL", d.model.URL)
+	text = "version: 1\n" + strings.ReplaceAll(text, "$URL", d.model.URL)
 	d.check(os.WriteFile(d.layers.User, []byte(text), 0o600))
 }
 

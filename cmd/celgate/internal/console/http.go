@@ -65,6 +65,9 @@ func readBody[T any](r *http.Request) (value T, err error) {
 // within gives a context that ends with the request, with the console, or after d.
 func (c *Console) within(r *http.Request, d time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(r.Context(), d)
+	if c.closing.Err() != nil { // AfterFunc would get there only later
+		cancel()
+	}
 	stop := context.AfterFunc(c.closing, cancel)
 	return ctx, func() { stop(); cancel() }
 }

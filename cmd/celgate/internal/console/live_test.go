@@ -36,7 +36,7 @@ func (d *desk) meter(counter string) Meter {
 }
 
 func TestSessionFollowsItsTurns(t *testing.T) {
-	d := newDesk(t, "vars: {free_limit: 2, hard_limit: 4, confirm_word: proceed}")
+	d := newDesk(t, defaults+"vars: {free_limit: 2, hard_limit: 4, confirm_word: proceed}")
 	d.say("s", "tidy up")
 	for i := range 4 {
 		d.send(shell("s", fmt.Sprint(i), "touch a"))
@@ -54,7 +54,7 @@ func TestSessionFollowsItsTurns(t *testing.T) {
 }
 
 func TestCountsAgreeWithTheGate(t *testing.T) {
-	d := newDesk(t, `vars: {reset_on_message: false}
+	d := newDesk(t, defaults+`vars: {reset_on_message: false}
 counters:
   - {id: hourly, per: 1h, when: true, tiers: [{id: full, when: count > 50, action: deny}]}`)
 	d.behind.Store(int64(2 * time.Hour))
@@ -92,7 +92,7 @@ counters:
 }
 
 func TestFeed(t *testing.T) {
-	d := newDesk(t, "guards: [{id: careful, program: rm, when: true, action: deny}]")
+	d := newDesk(t, defaults+"guards: [{id: careful, program: rm, when: true, action: deny}]")
 	d.say("a", "Hello")
 	d.send(shell("a", "1", "ls"))
 	d.send(shell("b", "1", "rm x"))

@@ -21,7 +21,7 @@ func TestOnlyChangesNeedTheAdmin(t *testing.T) {
 }
 
 func TestPolicyShowsABrokenEdit(t *testing.T) {
-	d := newDesk(t, "vars: {free_limit: 3}")
+	d := newDesk(t, defaults+"vars: {free_limit: 3}")
 	d.write("vars: [")
 	if d.reload() == nil {
 		t.Fatal("the broken policy loaded")
@@ -35,7 +35,7 @@ func TestPolicyShowsABrokenEdit(t *testing.T) {
 }
 
 func TestPlaygroundTouchesNothing(t *testing.T) {
-	d := newDesk(t, reviewed("mode: enforce")+"escalations: [{id: pushes, program: git, when: cmd.sub == 'push'}]")
+	d := newDesk(t, defaults+reviewed("mode: enforce")+"escalations: [{id: pushes, program: git, when: cmd.sub == 'push'}]")
 	for range 2 {
 		check := request[render.Check](d, http.StatusOK, "/ui/explain", `{"command":"ls && git push"}`)
 		d.equal("the check", []any{len(check.Explanation.Commands), check.Counts["writes"], check.Review.Error},
@@ -56,10 +56,11 @@ func TestPlaygroundTouchesNothing(t *testing.T) {
 }
 
 func TestDiffOfVersions(t *testing.T) {
-	d := newDesk(t, "vars: {hard_limit: 15}")
+	const budget = "counters: [{id: calls, when: true, tiers: [{id: limit, when: count >= vars.hard_limit, action: ask}]}]\n"
+	d := newDesk(t, budget+"vars: {hard_limit: 15}")
 	d.say("s", "hello")
 	old := d.gate.Policy().Digest()
-	d.write("vars: {hard_limit: 20}")
+	d.write(budget+"vars: {hard_limit: 20}")
 	d.check(d.reload())
 	current := d.gate.Policy().Digest()
 

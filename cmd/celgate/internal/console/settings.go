@@ -1,0 +1,163 @@
+package console
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/settings"
+	"github.com/celgate/celgate/rules"
+)
+
+// offered lists all that the page may change. The reviewer's address, key and
+// headers must never join it: whoever sets them is sent the key and the evidence.
+func offered() []Setting {
+	return []Setting{
+		{Name: "review.mode", Label: "Mode", Kind: "choice", Choices: []string{"off", "observe", "enforce"},
+			Help: "Observe records what the reviewer would say. Enforce lets it decide."},
+		{Name: "review.model", Label: "Model", Kind: "line", Help: "The model that reviews, as its provider names it."},
+		{Name: "review.reasoning_effort", Label: "Reasoning effort", Kind: "choice",
+			Choices: []string{"", "none", "minimal", "low", "medium", "high", "xhigh", "max"},
+			Help:    "How long the model thinks. Empty leaves that to the provider."},
+		{Name: "review.on_failure", Label: "When a review fails", Kind: "choice", Choices: []string{"deny", "ask"},
+			Help: "Deny the call, or ask the person."},
+		{Name: "review.on_deny", Label: "When the reviewer denies", Kind: "choice", Choices: []string{"deny", "ask"},
+			Help: "Deny the call, or ask the person. A critical or prohibited call is denied either way."},
+		{Name: "review.verify", Label: "Fact checks", Kind: "switch",
+			Help: "Let the reviewer look at files. This server's own reviews also need --facts."},
+		{Name: "review.allowed_hosts", Label: "Allowed hosts", Kind: "list", Help: "Hosts that the reviewer is told to trust."},
+		{Name: "review.extra_policy", Label: "Extra policy", Kind: "text", Help: "Your own instructions to the reviewer."},
+	}
+}
+
+func (c *Console) settings(*http.Request) (Settings, error) {
+	outline, err := c.config.Gate.Policy().Outline()
+	if err != nil {
+		return Settings{}, err
+	}
+	all := offered()
+	for i := range all {
+		all[i].fill(outline.Settings[slices.IndexFunc(outline.Settings, func(v rules.Value) bool { return v.Name == all[i].Name })])
+	}
+	return Settings{Settings: all, File: c.config.UserPolicy}, nil
+}
+
+func (s *Setting) fill(value rules.Value) {
+	at := value.Position
+	s.Value, s.Locked, s.Origin = value.JSON, value.Locked, at.File
+	if s.Overridden = strings.HasPrefix(at.File, "$") || strings.HasPrefix(at.File, "--set "); !s.Overridden && at.Line > 0 {
+		s.Origin = fmt.Sprintf("%s:%d", at.File, at.Line)
+	}
+	if string(s.Value) == "null" {
+		s.Value = json.RawMessage("[]")
+	}
+}
+
+// accepts refuses a value of another kind than the setting's. Loading the policy checks the rest.
+func (s *Setting) accepts(value json.RawMessage) error {
+	var text string
+	var into any = &text
+	want := "text"
+	switch s.Kind {
+	case "switch":
+		into, want = new(bool), "true or false"
+	case "list":
+		into, want = new([]string), "a list of texts"
+	}
+	switch {
+	case s.Locked:
+		return refuse(http.StatusUnprocessableEntity, "%s is locked", s.Name)
+	case string(value) == "null":
+	case json.Unmarshal(value, into) != nil:
+		return refuse(http.StatusUnprocessableEntity, "%s must be %s", s.Name, want)
+	case !oneOf(s.Choices, text):
+		return refuse(http.StatusUnprocessableEntity, "%s is %.40q: want one of %q", s.Name, text, s.Choices)
+	}
+	return nil
+}
+
+func changesOf(asked Changes, current []Setting) (changes []settings.Change, err error) {
+	if len(asked.Changes) == 0 {
+		return nil, refuse(http.StatusBadRequest, "there is no change to save")
+	}
+	for _, name := range slices.Sorted(maps.Keys(asked.Changes)) {
+		i := slices.IndexFunc(current, func(s Setting) bool { return s.Name == name })
+		if i < 0 {
+			return nil, refuse(http.StatusBadRequest, "%.80q cannot be changed from the page: edit the policy file", name)
+		}
+		if err := current[i].accepts(asked.Changes[name]); err != nil {
+			return nil, err
+		}
+		changes = append(changes, settings.Change{Name: name, JSON: asked.Changes[name]})
+	}
+	return changes, nil
+}
+
+func (c *Console) saveSettings(r *http.Request) (Saved, error) {
+	asked, err := readBody[Changes](r)
+	if err != nil {
+		return Saved{}, err
+	}
+	c.saving.Lock()
+	defer c.saving.Unlock()
+	before, err := c.settings(r)
+	if err != nil {
+		return Saved{}, err
+	}
+	changes, err := changesOf(asked, before.Settings)
+	if err != nil {
+		return Saved{}, err
+	}
+	applied, err := c.save(changes)
+	if err != nil {
+		return Saved{}, err
+	}
+
+	var warnings []string
+	if err := c.config.Reload(); err != nil {
+		warnings = append(warnings, "The file was saved, but is not in force: "+err.Error())
+	}
+	for _, change := range applied {
+		if bytes.Equal(change.Old, change.New) {
+			continue
+		}
+		note := fmt.Sprintf("The page changed %s from %s to %s in %s.", change.Name, shown(change.Old), shown(change.New), c.config.UserPolicy)
+		if err := c.config.Gate.Note(r.Context(), "", note); err != nil {
+			warnings = append(warnings, fmt.Sprintf("The change to %s was saved, but not logged: %v", change.Name, err))
+		}
+	}
+	after, err := c.settings(r)
+	for _, s := range after.Settings {
+		if _, changed := asked.Changes[s.Name]; changed && s.Overridden {
+			warnings = append(warnings, fmt.Sprintf("%s was saved, but %s overrides it.", s.Name, s.Origin))
+		}
+	}
+	return Saved{Settings: after.Settings, File: after.File, Warnings: warnings}, err
+}
+
+func (c *Console) save(changes []settings.Change) ([]settings.Applied, error) {
+	if c.config.UserPolicy == "" || c.config.Layers == nil || c.config.Reload == nil {
+		return nil, refuse(http.StatusConflict, "this server has no policy file to save to")
+	}
+	layers, err := c.config.Layers()
+	if err != nil {
+		return nil, err
+	}
+	applied, err := settings.Save(layers, c.config.UserPolicy, changes)
+	if err != nil {
+		return nil, refuse(http.StatusUnprocessableEntity, "%w", err)
+	}
+	return applied, nil
+}
+
+// shown keeps a note short enough that the log holds its words, not their hash.
+func shown(value json.RawMessage) string {
+	if len(value) == 0 || string(value) == "null" {
+		return "nothing"
+	}
+	return clip(string(value), shortText)
+}
