@@ -111,7 +111,7 @@ func serve(cmd *cobra.Command, config *server.Config) error {
 		for {
 			select {
 			case <-hangups:
-				_ = s.Reload() // which reports it
+				s.Reload("SIGHUP")
 			case <-ctx.Done():
 				stop() // so that a second interrupt ends the process
 				return

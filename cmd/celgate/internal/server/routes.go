@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	healthRoute = "GET /healthz"
-	pageRoute   = "GET /{$}"
+	healthPath = "/healthz"
+	pageRoute  = "GET /{$}"
 	// maxPageRequest bounds what the page sends. It has room for the longest setting.
 	maxPageRequest = 2 << 20
 )
@@ -31,7 +31,7 @@ func (s *Server) routes(ctx context.Context) []route {
 		{"POST /v1/events", agent, s.postEvent},
 		{"POST /v1/hooks/claude", agent, s.postClaudeHook},
 		{"GET /metrics", agent, s.getMetrics},
-		{healthRoute, anyone, s.getHealth},
+		{"GET " + healthPath, anyone, s.getHealth},
 		{pageRoute, agent, func(w http.ResponseWriter, _ *http.Request) { sendPage(w, http.StatusOK) }},
 	}
 	config := console.Config{
@@ -65,12 +65,7 @@ func (s *Server) handler(ctx context.Context) http.Handler {
 		header := w.Header()
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
-		var pattern string
-		who := access.roleOf(r)
-		if who == anyone {
-			_, pattern = mux.Handler(r)
-		}
-		if pattern == healthRoute { // a load balancer may call by any name
+		if r.URL.Path == healthPath { // a load balancer may call by any name
 			mux.ServeHTTP(w, r)
 			return
 		}
@@ -78,13 +73,13 @@ func (s *Server) handler(ctx context.Context) http.Handler {
 			refuse(w, http.StatusForbidden, err)
 			return
 		}
-		if who != anyone {
+		if who := access.roleOf(r); who != anyone {
 			header.Set(roleHeader, who.String())
 			mux.ServeHTTP(w, r)
 			return
 		}
 		header.Set("WWW-Authenticate", `Bearer realm="celgate"`)
-		if pattern == pageRoute { // it holds no data, and asks for the token
+		if _, pattern := mux.Handler(r); pattern == pageRoute { // it holds no data, and asks for the token
 			sendPage(w, http.StatusUnauthorized)
 		} else {
 			refuse(w, http.StatusUnauthorized, errNoToken)

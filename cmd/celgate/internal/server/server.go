@@ -107,8 +107,13 @@ func (s *Server) URL() string {
 	return "http://" + s.listener.Addr().String()
 }
 
-// Reload loads the policy again. If that fails, the last good one stays.
-func (s *Server) Reload() error { return s.policy.reload() }
+// Reload loads the policy again, and reports the cause and any failure among the server's messages.
+func (s *Server) Reload(cause string) {
+	s.log.Printf("Reloading on %s.", cause)
+	if s.policy.reload() != nil {
+		s.log.Print("The last good policy stays.")
+	}
+}
 
 // Serve answers requests until ctx ends, and then until those in progress have their answers.
 func (s *Server) Serve(ctx context.Context) error {
