@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 	"sync"
@@ -125,16 +126,22 @@ func (s *Store) send(ctx context.Context, command func(context.Context) error) e
 	case outage != nil:
 		return *outage
 	}
-	late, err := s.bounded(ctx, command)
-	switch {
+	deadline := time.Now().Add(s.timeout)
+	bounded, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	err := command(bounded)
+	// A socket can time out just before its context does, so the clock tells whose deadline it was.
+	switch first, _ := bounded.Deadline(); {
 	case err == nil:
 		return nil
-	case late:
+	case !time.Now().Before(deadline):
 		outage := fmt.Errorf("the Redis at %s does not answer within %v", s.address, s.timeout)
 		if s.outage.CompareAndSwap(nil, &outage) {
 			go s.awaitRecovery(context.WithoutCancel(ctx))
 		}
 		return outage
+	case !time.Now().Before(first):
+		return context.DeadlineExceeded
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case s.password != "" && strings.Contains(err.Error(), "'"+s.password):
@@ -144,24 +151,15 @@ func (s *Store) send(ctx context.Context, command func(context.Context) error) e
 	return fmt.Errorf("the Redis at %s failed: %w", s.address, err)
 }
 
-// bounded runs command, and reports whether it used up the store's own timeout, rather than the caller's.
-func (s *Store) bounded(ctx context.Context, command func(context.Context) error) (late bool, err error) {
-	deadline := time.Now().Add(s.timeout)
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
-	err = command(ctx)
-	return err != nil && !time.Now().Before(deadline), err
-}
-
 const probeGap = 100 * time.Millisecond
 
 // awaitRecovery ends the outage once commands no longer hang. A quick failure
 // ends it too, since callers can then learn the cause for themselves.
 func (s *Store) awaitRecovery(ctx context.Context) {
 	for !s.closed.Load() {
-		_, err := s.bounded(ctx, s.ping)
-		var timeout interface{ Timeout() bool }
-		if !errors.As(err, &timeout) || !timeout.Timeout() {
+		probe, cancel := context.WithTimeout(ctx, s.timeout)
+		err, failed := errors.AsType[net.Error](s.ping(probe))
+		if cancel(); !failed || !err.Timeout() {
 			break
 		}
 		time.Sleep(probeGap)

@@ -111,7 +111,7 @@ func anyTextIsAKey(s subject) {
 	long := strings.Repeat("k", 1100)
 	keys := []string{
 		"", ".", "..", "../up", "/root", `C:\x`, "a/b", "a_b", "a%2Fb", "A/B", "nul", "CON", "dot.", "space ",
-		"new\nline", "\x00", "\xff", "caf\u00e9", "cafe\u0301", "*", "[a]", long + "1", long + "2",
+		"new\nline", "\x00", "\xff", "caf\u00e9", "cafe\u0301", "*", "?", `\`, "[a]", long + "1", long + "2",
 	}
 	for i, key := range keys {
 		s.put(key, strconv.Itoa(i), time.Hour)
