@@ -38,7 +38,10 @@ func TestDiffDirections(t *testing.T) {
 	const (
 		review = "review: {mode: enforce, model: m"
 		tier   = "{extends: [], counters: [{id: n, when: true, per: %s, tiers: [{id: top, when: %s, action: deny}]}]}"
+		guard  = "{extends: [builtin:tools], guards: [{id: g, program: %s, when: \"cmd.has(%s)\", action: %s}]}"
+		plan   = "commands: [{id: mine, program: mytool, read_only: \"cmd.sub == 'plan'\"}]"
 	)
+	forced := fmt.Sprintf(guard, "git", "'-f', '--force'", "deny")
 	for _, c := range [][]string{
 		{"{}", "vars: {hard_limit: 20}", "looser: the 15th write of a turn was ask, now pass"},
 		{"{}", "vars: {hard_limit: 12}", "vars.hard_limit stricter proved"},
@@ -55,6 +58,13 @@ func TestDiffDirections(t *testing.T) {
 		{review + "}", review + ", on_failure: ask}", "review.on_failure looser"},
 		{review + "}", review + ", allow_when: \"verdict.risk == 'low'\"}", "review.allow_when stricter proved"},
 		{review + "}", review + ", breaker_when: reviews.denied_in_a_row >= 5}", "review.breaker_when mixed"},
+		{plan, "{}", "commands.mine stricter searched"},
+		{forced, "extends: [builtin:tools]", "looser: `git -f` was deny, now pass"},
+		{forced, fmt.Sprintf(guard, "git", "'-f', '--force'", "ask"), "looser: `git -f` was deny, now ask"},
+		{forced, fmt.Sprintf(guard, "git", "'--force'", "deny"), "looser: `git -f` was deny, now pass"},
+		{forced, fmt.Sprintf(guard, "git", "'-f', '--force'", "deny, shadow: true"), "guards.g looser"},
+		{forced, fmt.Sprintf(guard, "hg", "'-f', '--force'", "deny"), "guards.g mixed"},
+		{review + "}", review + "}\ndisable: [leaves-sandbox]", "escalations.leaves-sandbox mixed", "was allow, now pass"},
 		{"lock: [guards]", "audit: {keep_days: 7}", "lock.guards looser", "audit.keep_days looser"},
 		{"{defs: {a: call.persistent}, guards: [{id: g, when: defs.a, action: ask}]}", "{defs: {b: call.persistent}, guards: [{id: g, when: defs.b, action: ask}]}", "guards.g same proved"},
 		{fmt.Sprintf(tier, "1h", "count > 9"), fmt.Sprintf(tier, "1h", "count >= 10"), "counters.n same proved"},
@@ -80,5 +90,44 @@ func TestDiffDirections(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestDiffIsNeverSureOfWhatTheCheckerCannotSee(t *testing.T) {
+	const policy = `{extends: [], vars: {x: %d}, defs: {whole: "dyn(vars).x > 3", big: vars.x > 3}, asserts: [defs.big || defs.whole || true],
+  guards: [{id: g, when: %[2]q, action: deny}], counters: [{id: n, per: turn, when: true, tiers: [{id: t, when: %[3]q, action: deny}]}]}`
+	for _, c := range []struct {
+		guard, tier string
+		same        bool
+	}{
+		{"dyn(vars).x > 3", "count > 1", false},
+		{"dyn(vars)['x'] > 3", "count > 1", false},
+		{"[vars, 1][0].x > 3", "count > 1", false},
+		{"dyn(.vars).x > 3", "count > 1", false},
+		{`'"' + string(dyn(vars).x) + '"' == call.tool`, "count > 1", false},
+		{"dyn(defs).big", "count > 1", false},
+		{"defs.whole", "count > 1", false},
+		{"call.persistent", "count > 1 && dyn(vars).x > 3", false},
+		{"call.persistent", "count > 1 && (vars.x > 0 || dyn(call).persistent)", false},
+		{`call.tool == 'all "vars" and defs' || has(call.args.vars)`, "count > 1", true},
+	} {
+		d, got := describedDiff(t, parsedForDiff(t, fmt.Sprintf(policy, 5, c.guard, c.tier)), parsedForDiff(t, fmt.Sprintf(policy, 1, c.guard, c.tier)))
+		if (d.Direction == replay.Same) != c.same {
+			t.Errorf("with the guard %s and the tier %s, got\n%s", c.guard, c.tier, got)
+		}
+	}
+}
+
+func TestDiffShowsOnlyTheRulesThatMoved(t *testing.T) {
+	policy := func(ids ...string) *rules.Policy {
+		text := "extends: []\ntools:\n"
+		for _, id := range ids {
+			text += fmt.Sprintf("- {id: %s, when: \"call.tool == '%[1]s'\", effect: read_only}\n", id)
+		}
+		return parsedForDiff(t, text)
+	}
+	d, _ := describedDiff(t, policy("a", "b", "c", "d", "e"), policy("a", "d", "c", "b", "e"))
+	if want := (replay.FieldChange{Name: "order", Old: "b, c, d", New: "d, c, b"}); len(d.Changes) != 1 || d.Changes[0].Fields[0] != want {
+		t.Errorf("got %+v, want %+v", d.Changes, want)
 	}
 }

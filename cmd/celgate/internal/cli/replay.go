@@ -12,8 +12,8 @@ import (
 	"github.com/celgate/celgate/engine/replay"
 )
 
-// replayMemory makes the collector work harder before a long replay outgrows it.
-const replayMemory = 160 << 20
+// A replay makes much garbage and keeps little, so the collector waits until memory nears this limit.
+const replayMemory, replayGCPercent = 160 << 20, 400
 
 func newReplay(policy *policyFlags) *cobra.Command {
 	var asJSON bool
@@ -71,6 +71,7 @@ func openSource(cmd *cobra.Command, paths []string) (source *replay.Source, clea
 		return nil, nil, err
 	}
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), replayMemory))
+	debug.SetGCPercent(replayGCPercent)
 	const steps = 100
 	bar, shown := progress.New(cmd.ErrOrStderr(), "Replaying", steps), int64(0)
 	source.Progress = func(done, total int64) {

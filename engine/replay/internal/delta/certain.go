@@ -80,6 +80,8 @@ func (c *Change) Inert() string {
 	pairs := c.Pairs()
 	named := c.Section == "vars" || c.Section == "defs"
 	switch {
+	case named && slices.ContainsFunc(pairs, func(p Pair) bool { return p.Reads(anyFact) }):
+		return ""
 	case named && c.Kind != Changed:
 		return "It acts only through the rules that read it, which are judged in their own right."
 	case named && len(pairs) == 0:

@@ -61,7 +61,10 @@ func (c *Change) Pairs() []Pair {
 }
 
 // Between lists the changes: settings, vars, defs, rules, programs, locks, then asserts.
+// It adds to the outlines' Reads what the checker cannot see.
 func Between(before, after *rules.Outline) []*Change {
+	widenReads(before)
+	widenReads(after)
 	settings := pair(settingsOf(before), settingsOf(after))
 	live := pair(rulesOf(before, false), rulesOf(after, false))
 	retired := pair(rulesOf(before, true), rulesOf(after, true))

@@ -208,14 +208,20 @@ func toolOrder(before, after *rules.Outline) []*Change {
 			}
 			return ids
 		}
-		shared := func(these, others []string) string {
-			return strings.Join(slices.DeleteFunc(these, func(id string) bool { return !slices.Contains(others, id) }), ", ")
+		shared := func(these, others []string) []string {
+			return slices.DeleteFunc(these, func(id string) bool { return !slices.Contains(others, id) })
 		}
 		was, is := shared(ids(before), ids(after)), shared(ids(after), ids(before))
-		if was == is {
+		if slices.Equal(was, is) {
 			continue
 		}
-		c := &Change{Section: "tools", ID: "order", Kind: Reordered, Fields: []Field{{"order", was, is}}}
+		for was[0] == is[0] { // only the stretch in which rules moved is shown
+			was, is = was[1:], is[1:]
+		}
+		for last := len(was) - 1; was[last] == is[last]; last-- {
+			was, is = was[:last], is[:last]
+		}
+		c := &Change{Section: "tools", ID: "order", Kind: Reordered, Fields: []Field{{"order", strings.Join(was, ", "), strings.Join(is, ", ")}}}
 		for _, p := range pair(rulesOf(before, retired), rulesOf(after, retired)) {
 			if cmp.Or(p.Old, p.New).Section == "tools" {
 				c.Readers = append(c.Readers, p)
