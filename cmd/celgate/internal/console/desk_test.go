@@ -52,6 +52,9 @@ func newDesk(t *testing.T, text string, options ...engine.Option) *desk {
 }
 
 func (d *desk) write(text string) {
+	if !strings.HasPrefix(text, defaults) {
+		text = "extends: []\n" + text
+	}
 	text = "version: 1\n" + strings.ReplaceAll(text, "$URL", d.model.URL)
 	d.check(os.WriteFile(d.layers.User, []byte(text), 0o600))
 }

@@ -129,10 +129,11 @@ func tiersAlone(outline *rules.Outline, rule *rules.RuleOutline) *rules.Policy {
 	}
 	text, err := json.Marshal(struct {
 		Version  int                        `json:"version"`
+		Extends  []string                   `json:"extends"`
 		Vars     map[string]json.RawMessage `json:"vars,omitempty"`
 		Defs     map[string]json.RawMessage `json:"defs,omitempty"`
 		Counters []counter                  `json:"counters"`
-	}{1, takeRead(outline.Vars), takeRead(outline.Defs), []counter{alone}})
+	}{1, []string{}, takeRead(outline.Vars), takeRead(outline.Defs), []counter{alone}})
 	if delete(reads, "count"); err != nil || len(reads) > 0 {
 		return nil
 	}

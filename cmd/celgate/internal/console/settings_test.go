@@ -49,7 +49,7 @@ func TestSettingsAreSavedAppliedAndAudited(t *testing.T) {
 }
 
 func TestTheFirstSaveMakesTheFile(t *testing.T) {
-	d := newDesk(t, "")
+	d := newDesk(t, defaults)
 	d.check(os.Remove(d.layers.User))
 	d.console.config.Layers = func() (rules.Layers, error) { return rules.Layers{}, nil }
 	request[Saved](d, http.StatusOK, "/ui/settings", `{"changes": {"review.model": "small"}}`)
@@ -60,7 +60,7 @@ func TestTheFirstSaveMakesTheFile(t *testing.T) {
 func TestRefusedChangesLeaveTheFileAlone(t *testing.T) {
 	d := newDesk(t, "")
 	d.layers.System = filepath.Join(t.TempDir(), "system.yaml")
-	d.check(os.WriteFile(d.layers.System, []byte("version: 1\nlock: [review.on_failure]\n"), 0o600))
+	d.check(os.WriteFile(d.layers.System, []byte("version: 1\nextends: []\nlock: [review.on_failure]\n"), 0o600))
 	d.check(d.reload())
 	d.equal("locks", []bool{d.setting("review.on_failure").Locked, d.setting("review.on_deny").Locked}, []bool{true, false})
 	before := d.file()
