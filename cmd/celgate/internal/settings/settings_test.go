@@ -130,7 +130,7 @@ func TestRefusalWritesNothing(t *testing.T) {
 	}{
 		"review.on_deny is locked":        {bare, changes("model", `"m"`, "on_deny", `"ask"`)},
 		"review.verify is locked":         {bare + "lock: [review]\n", changes("verify", "false")},
-		"enforce":                         {bare, changes("mode", `"enforse"`)},
+		"enforce":                         {bare, changes("mode", `"strict"`)},
 		"review.model or review.base_url": {bare, changes("mode", `"enforce"`)},
 		"must be true or false":           {bare, changes("verify", `"no"`)},
 		"must be a list of texts":         {bare, changes("allowed_hosts", `["a", null]`)},
