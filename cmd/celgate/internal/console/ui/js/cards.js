@@ -6,10 +6,10 @@ const MOST_CARDS = 100;
 /** @type {Record<string, [label: string, tone: string]>} */
 const STATUSES = {
   requested: ['requested', 'quiet'],
-  reviewing: ['reviewing', 'allow.busy'],
+  reviewing: ['reviewing', 'quiet.busy'],
   observing: ['observing', 'quiet'],
   awaiting: ['awaiting a person', 'ask'],
-  allowed: ['allowed', 'pass'],
+  allowed: ['allowed', 'allow'],
   denied: ['denied', 'deny'],
   cancelled: ['cancelled', 'quiet'],
   unavailable: ['unavailable', 'deny'],

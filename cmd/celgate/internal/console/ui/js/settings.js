@@ -30,6 +30,7 @@ function showSettings({ settings, file }, edits) {
 /** @param {Setting} setting */
 function settingRow(setting) {
   const { name, locked = false, overridden, origin } = setting;
+  const source = origin && (origin.startsWith('(defaults)') ? 'The default' : `Set by ${origin}`);
   return el('div.setting',
     el('div',
       attrs(el('label', setting.label), { for: name }),
@@ -37,7 +38,7 @@ function settingRow(setting) {
       attrs(el('p.aside', setting.help), { id: `${name}-help` })),
     el('div',
       attrs(settingControl(setting), { id: name, disabled: locked, 'aria-describedby': `${name}-help ${name}-error` }),
-      el('p.aside', dotted(setting.kind === 'list' && 'One on each line', locked && 'The policy locks this', origin && `Set by ${origin}`)),
+      el('p.aside', dotted(setting.kind === 'list' && 'One on each line', locked && 'The policy locks this', source)),
       el('p.error.ask', overridden && 'That wins over whatever is saved here.'),
       attrs(el('p.error'), { id: `${name}-error`, role: 'alert' })));
 }

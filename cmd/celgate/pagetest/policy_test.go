@@ -1,0 +1,62 @@
+package pagetest
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestPolicyPlaygroundAndVersions(t *testing.T) {
+	t.Parallel()
+	g := serve(t, askToDeploy)
+	g.expect("ask", bash("shop", "deploy staging"))
+	p := g.open("#token=" + agentToken)
+	p.visit("playground")
+	p.enter("#command", "git status && deploy x")
+	p.see("#explanation", "Outcome\nask", "A person signs off on deploys.", "read-only\ngit status", "celgate.yaml:3")
+
+	p.visit("policy")
+	p.see("#policy", "sha256:", "builtin:safety", "team.yaml", "deploys")
+	g.writePolicy("gaurds: []\n")
+	p.see("#policy .note", "still in force", "gaurds")
+	g.writePolicy("")
+	p.count("#policy .note", 0)
+
+	p.visit("versions")
+	p.see("#diff .card", "looser", "guards.deploys", "removed")
+}
+
+func TestSettings(t *testing.T) {
+	t.Parallel()
+	g := serve(t, "# Our own notes.\nreview:\n  on_deny: deny # for now\n  base_url: ''\n")
+	p := g.open("#token="+adminToken, "status of 422")
+	p.visit("settings")
+	p.see(".setting:has([id='review.on_failure']:disabled)", "locked")
+	p.count("#settings :disabled", 1)
+
+	const model = "[id='review.model']"
+	p.tabTo(model)
+	p.write(" ") // with no base_url, a model is required
+	p.tabTo("[id='review.on_deny']")
+	p.press("a")
+	p.tabTo("[id='review.allowed_hosts']")
+	p.write("example.com\nexample.org")
+	p.enter("#save", "")
+	p.see("#saved", "Nothing was saved.")
+	p.see(".setting:has("+model+"[aria-invalid]) [role=alert]", "review.model")
+
+	p.write("another") // the focus is in the field at fault
+	p.enter("#save", "")
+	p.see("#saved", "Saved.")
+	p.count("[aria-invalid]", 0)
+	saved, err := os.ReadFile(g.policyFile())
+	check(t, err)
+	for _, want := range []string{"# Our own notes.", "on_deny: ask # for now", "example.org", "model: another"} {
+		if !strings.Contains(string(saved), want) {
+			t.Errorf("the policy file lacks %q:\n%s", want, saved)
+		}
+	}
+	if strings.Contains(string(saved), "mode:") {
+		t.Errorf("a setting that nobody changed was saved:\n%s", saved)
+	}
+}
