@@ -164,14 +164,14 @@ func (c *call) join(e *engine.Entry) {
 
 // wouldDo leaves out what a shadow's message quotes of the call, so that like effects add up.
 func wouldDo(shadow engine.Shadow, kind string) string {
-	switch {
-	case kind == "shadow escalation":
+	switch kind {
+	case "shadow escalation":
 		return "review"
-	case kind == "shadow probes rule":
+	case "shadow probes rule":
 		return "probe"
-	case kind == "shadow tools rule":
+	case "shadow tools rule":
 		return strings.TrimPrefix(shadow.Message, "would ")
-	case kind == "shadow commands rule":
+	case "shadow commands rule":
 		return "make a command " + shadow.Message[strings.LastIndex(shadow.Message, " ")+1:]
 	default:
 		return cmp.Or(string(shadow.Action), "apply")
