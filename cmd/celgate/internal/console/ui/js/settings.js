@@ -94,20 +94,19 @@ async function saveSettings() {
     showSettings(saved, {});
     fill(byId('saved'), el('p.note.pass', 'Saved.'), saved.warnings?.map((warning) => el('p.note.ask', warning)));
   } catch (error) {
-    showRefusedSettings(messageOf(error));
+    showRefusedSettings(messageOf(error), changes);
   }
   byId('saved').scrollIntoView({ block: 'nearest' });
   document.querySelector('#settings [aria-invalid]')?.scrollIntoView({ block: 'center' });
 }
 
 /**
- * Puts an error under the first setting that it names, or else under the form.
+ * Puts an error under the first changed setting that it names, or else under the form.
  * @param {string} message
+ * @param {Record<string, SettingValue>} changes
  */
-function showRefusedSettings(message) {
-  const [firstLine] = message.split('\n');
-  const named = settingsShown.map(({ name }) => name).filter((name) => firstLine.includes(name));
-  const [name] = named.sort((a, b) => firstLine.indexOf(a) - firstLine.indexOf(b));
+function showRefusedSettings(message, changes) {
+  const name = message.match(/review\.\w+/g)?.find((named) => Object.hasOwn(changes, named));
   fill(byId('saved'), failureNote(name ? 'Nothing was saved.' : `Nothing was saved.\n${message}`));
   if (!name) return;
   markSetting(name, message);
