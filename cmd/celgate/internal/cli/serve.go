@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -19,6 +20,9 @@ import (
 	"github.com/celgate/celgate/cmd/celgate/internal/terminal"
 	"github.com/celgate/celgate/rules"
 )
+
+// serveGCPercent spends memory for speed: most of a server's heap is its policy, which each collection marks anew.
+const serveGCPercent = 400
 
 func newServe(policy *policyFlags) *cobra.Command {
 	var config server.Config
@@ -99,6 +103,9 @@ func checkServeFlags(cmd *cobra.Command, config *server.Config) error {
 }
 
 func serve(cmd *cobra.Command, config *server.Config) error {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(serveGCPercent)
+	}
 	s, err := server.Listen(*config)
 	if err != nil {
 		return err
