@@ -202,7 +202,7 @@ func (c *Command) sub() ref.Val {
 		return c.knownSub
 	}
 	sub := c.operand(0)
-	if c.Cautious && !types.IsError(sub) {
+	if text, ok := sub.(types.String); ok && len(c.line.Doubts) == 0 && (shell.Word{Text: string(text)}).Known() {
 		c.knownSub = sub
 	}
 	return sub

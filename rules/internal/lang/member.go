@@ -25,6 +25,8 @@ type member struct {
 
 	// get reads a field.
 	get func(target any) ref.Val
+	// text is get for a string field that cannot fail. It allocates nothing.
+	text func(target any) string
 	// call runs a method of receiver, whose arguments match one of signatures.
 	call func(args ...ref.Val) ref.Val
 	// callWithNames is call for a method that takes names, once they are Go strings.
@@ -63,7 +65,9 @@ func field[T fact](name string, result *types.Type, get func(T) ref.Val) *member
 }
 
 func stringField[T fact](name string, get func(T) string) *member {
-	return field(name, types.StringType, func(t T) ref.Val { return types.String(get(t)) })
+	m := field(name, types.StringType, func(t T) ref.Val { return types.String(get(t)) })
+	m.text = func(target any) string { return get(target.(T)) }
+	return m
 }
 
 func boolField[T fact](name string, get func(T) bool) *member {

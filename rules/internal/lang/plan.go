@@ -104,13 +104,14 @@ func (p *planner) replace(node ast.Expr, planned step) step {
 			return variableStep(node.ID(), v.get)
 		}
 	case ast.SelectKind:
-		selection := node.AsSelect()
-		m := p.member(selection.Operand(), selection.FieldName())
-		if operand := p.own[selection.Operand().ID()]; operand != nil && m != nil && !selection.IsTestOnly() {
+		if operand, m := p.field(node); m != nil {
 			return fieldStep(node.ID(), operand, m)
 		}
 	case ast.CallKind:
 		call, ok := planned.(interpreter.InterpretableCall)
+		if ok && (call.Function() == operators.Equals || call.Function() == operators.NotEquals) {
+			return p.comparison(node, call)
+		}
 		if !ok || !node.AsCall().IsMemberFunction() {
 			return nil
 		}
@@ -128,6 +129,32 @@ func (p *planner) replace(node ast.Expr, planned step) step {
 		}
 	}
 	return nil
+}
+
+// field returns the member that node selects from a direct step, or nil.
+func (p *planner) field(node ast.Expr) (operand step, m *member) {
+	if node.Kind() != ast.SelectKind || node.AsSelect().IsTestOnly() {
+		return nil, nil
+	}
+	selection := node.AsSelect()
+	if operand = p.own[selection.Operand().ID()]; operand == nil {
+		return nil, nil
+	}
+	return operand, p.member(selection.Operand(), selection.FieldName())
+}
+
+// comparison returns a direct step for the commonest test, as in call.tool == 'bash', or nil.
+func (p *planner) comparison(node ast.Expr, call interpreter.InterpretableCall) step {
+	operand, m := p.field(node.AsCall().Args()[0])
+	constant, isConstant := call.Args()[1].(interpreter.InterpretableConst)
+	if m == nil || m.text == nil || !isConstant {
+		return nil
+	}
+	want, isText := constant.Value().(types.String)
+	if !isText {
+		return nil
+	}
+	return compareStep(node.ID(), operand, m, string(want), call.Function() == operators.NotEquals)
 }
 
 func (p *planner) member(owner ast.Expr, name string) *member {

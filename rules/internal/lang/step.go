@@ -51,6 +51,17 @@ func fieldStep(id int64, operand step, m *member) step {
 	}}
 }
 
+// compareStep gives whether a text field is want, or with differs, whether it is not.
+func compareStep(id int64, operand step, m *member, want string, differs bool) step {
+	return &direct{id, func(frame *interpreter.ExecutionFrame) ref.Val {
+		target := operand.Exec(frame)
+		if _, failed := target.(*types.Err); failed {
+			return target
+		}
+		return types.Bool((m.text(target.Value()) == want) != differs)
+	}}
+}
+
 // namesStep calls a method whose names are known at load.
 func namesStep(id int64, receiver step, m *member, names []string) step {
 	return &direct{id, func(frame *interpreter.ExecutionFrame) ref.Val {
