@@ -12,8 +12,8 @@ func TestPolicyPlaygroundAndVersions(t *testing.T) {
 	g.expect("ask", bash("shop", "deploy staging"))
 	p := g.open("#token=" + agentToken)
 	p.visit("playground")
-	p.enter("#command", "git status && deploy x")
-	p.see("#explanation", "Outcome\nask", "A person signs off on deploys.", "read-only\ngit status", "celgate.yaml:3")
+	p.enter("#command", "git status && env deploy x")
+	p.see("#explanation", "Outcome\nask", "A person signs off on deploys.", "read-only\ngit status", "wrapper\nenv deploy x", "celgate.yaml:3")
 
 	p.visit("policy")
 	p.see("#policy", "sha256:", "builtin:safety", "team.yaml", "deploys")

@@ -35,15 +35,20 @@ function checkView(check) {
       Rules: check.applied?.map(ruleLine),
       'Rule errors': check.rule_errors?.map((error) => el('div', error)),
     })),
-    commands.length > 0 && el('div.rows', commands.map(commandRow)),
+    commands.length > 0 && el('div.rows', commands.map((command, i) => commandRow(command, commands[i + 1]))),
     check.whitelist && el('div.card', el('p', 'If it only reads, add this to your policy:'), wideText(check.whitelist, 'Policy text')),
   ];
 }
 
-/** @param {Command} command */
-function commandRow({ text, depth = 0, effect, rule, why }) {
+/**
+ * @param {Command} command
+ * @param {Command} [next]
+ */
+function commandRow({ text, depth = 0, effect, rule, why }, next) {
+  // "sudo rm x" is read-only in itself, but to say so would mislead.
+  const onlyWraps = effect === 'read_only' && (next?.depth ?? 0) > depth;
   return el('div.part',
-    badge(effectName(effect) ?? '', effect === 'read_only' ? 'pass' : 'ask'),
+    onlyWraps ? badge('wrapper', 'quiet') : badge(effectName(effect) ?? '', effect === 'read_only' ? 'pass' : 'ask'),
     el('div',
       el('code.command', el('span.muted', '└ '.repeat(depth)), text),
       el('div.muted', why ?? (rule && ruleLine(rule)))));

@@ -6,6 +6,7 @@ function loadPolicy() {
 
 /** @param {Policy} policy */
 function policyView(policy) {
+  const contents = policy.text.slice(policy.text.indexOf('\n\n') + 1).trim(); // the first paragraph repeats the card above
   return [
     el('div', policy.error && el('div.note.deny',
       el('b', 'The last edit did not load. The policy below is still in force.'), wideText(policy.error, 'The error'))),
@@ -15,7 +16,7 @@ function policyView(policy) {
         el('span.aside', 'A later layer wins, except over what is locked.')],
       Locked: chips(policy.outline.locks),
     })),
-    el('div.card', wideText(policy.text, 'Settings, variables and rules')),
+    el('div.card', wideText(contents, 'Settings, variables and rules')),
   ];
 }
 
