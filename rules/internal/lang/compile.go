@@ -65,7 +65,7 @@ func (e *Env) parse(source string) (*cel.Ast, []Issue) {
 	if strings.TrimSpace(source) == "" {
 		return nil, []Issue{{Message: "the expression is empty"}}
 	}
-	parsed, failures := e.cel.Parse(source)
+	parsed, failures := e.cel().Parse(source)
 	if failures.Err() != nil {
 		// The parser's later errors follow from its first.
 		return nil, []Issue{syntaxIssue(source, failures.Errors()[0])}
@@ -78,7 +78,7 @@ func (e *Env) check(parsed *cel.Ast, has need) (*Program, []Issue) {
 	if err != nil {
 		return nil, []Issue{{Message: err.Error()}}
 	}
-	checked, failures := e.cel.Check(parsed)
+	checked, failures := e.cel().Check(parsed)
 	if failures.Err() != nil {
 		return nil, e.typeIssues(parsed, failures.Errors())
 	}

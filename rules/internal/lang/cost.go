@@ -22,7 +22,7 @@ const (
 // refuses one that could stall every call.
 func (e *Env) estimate(checked *cel.Ast, program *Program) error {
 	if program.loops {
-		cost, err := e.cel.EstimateCost(checked, sizeHints{e, checked.NativeRep()})
+		cost, err := e.cel().EstimateCost(checked, sizeHints{e, checked.NativeRep()})
 		if err != nil {
 			return fmt.Errorf("estimating the cost: %w", err)
 		}

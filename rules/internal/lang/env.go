@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
@@ -18,7 +19,7 @@ const stringsVersion = 3
 
 // Env checks the expressions of one policy. It is safe for concurrent use.
 type Env struct {
-	cel        *cel.Env
+	cel        func() *cel.Env
 	vars       map[string]Value
 	defSources map[string]string
 	// own holds the policy's vars and defs, by member name.
@@ -30,8 +31,9 @@ type Env struct {
 // NewEnv declares a policy's vars and defs, and returns what is wrong with each
 // def, by name. An expression that reads a broken def has no issue for that.
 func NewEnv(vars map[string]Value, defs map[string]string) (*Env, map[string][]Issue) {
-	e := &Env{defSources: defs}
-	e.init(vars)
+	e := newEnv()
+	e.defSources = defs
+	e.declareVars(vars)
 	d := definer{env: e, issues: map[string][]Issue{}}
 	for _, name := range slices.Sorted(maps.Keys(defs)) {
 		d.define(name, nil)
@@ -39,13 +41,18 @@ func NewEnv(vars map[string]Value, defs map[string]string) (*Env, map[string][]I
 	return e, d.issues
 }
 
-func (e *Env) init(vars map[string]Value) {
-	e.vars, e.own, e.defs = vars, map[string]*member{}, map[string]*Program{}
+func newEnv() *Env {
+	e := &Env{own: map[string]*member{}, defs: map[string]*Program{}}
+	e.cel = sync.OnceValue(func() *cel.Env { return newCELEnv(e) })
+	return e
+}
+
+func (e *Env) declareVars(vars map[string]Value) {
+	e.vars = vars
 	for name, value := range vars {
 		typ, constant := value.cel()
 		e.own["vars."+name] = &member{name: "vars." + name, result: typ, get: func(any) ref.Val { return constant }}
 	}
-	e.cel = newCELEnv(e)
 }
 
 func newCELEnv(e *Env) *cel.Env {

@@ -73,7 +73,7 @@ func (e *Env) reword(issue *Issue, node ast.Expr) {
 	case undeclared && node.Kind() == ast.CallKind:
 		name := node.AsCall().FunctionName()
 		issue.Offset = max(issue.Offset-len(name), 0)
-		issue.Message = fmt.Sprintf("unknown function %q%s", name, Suggest(name, slices.Collect(maps.Keys(e.cel.Functions()))))
+		issue.Message = fmt.Sprintf("unknown function %q%s", name, Suggest(name, slices.Collect(maps.Keys(e.cel().Functions()))))
 	default:
 		if rest, ok := strings.CutPrefix(issue.Message, "found no matching overload for '"); ok {
 			function, operands, _ := strings.Cut(rest, "' applied to '")

@@ -31,7 +31,7 @@ func (e *Env) plan(checked *ast.AST, again bool) (cel.Program, error) {
 			p.locals = append(p.locals, node.AsComprehension().IterVar())
 		}
 	}))
-	return e.cel.PlanProgram(checked, cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(p.decorate))
+	return e.cel().PlanProgram(checked, cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(p.decorate))
 }
 
 // planner improves the steps that CEL plans, operands first.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
 
 	"github.com/celgate/celgate/rules/internal/wire"
 )
@@ -27,14 +29,22 @@ func (t *Template) Store(w *wire.Writer) {
 }
 
 // Restorer reads the stored programs of one policy. Each is decoded and planned when first evaluated.
-type Restorer struct{ env Env }
+type Restorer struct{ env *Env }
+
+// NewRestorer sets CEL up on another goroutine, which takes about as long as reading a policy.
+func NewRestorer() *Restorer {
+	env := newEnv()
+	// The first plan builds the table of functions.
+	go func() { _, _ = env.cel().PlanProgram(ast.NewAST(ast.NewExprFactory().NewLiteral(1, types.True), nil)) }()
+	return &Restorer{env}
+}
 
 // stored is the part of a program that is not yet read.
 type stored struct{ result, expr wire.Reader }
 
 // Program reads what [Program.Store] wrote.
 func (r *Restorer) Program(from *wire.Reader) *Program {
-	return &Program{env: &r.env, needs: need(from.Uint()), loops: from.Bool(), stored: stored{from.Record(), from.Record()}}
+	return &Program{env: r.env, needs: need(from.Uint()), loops: from.Bool(), stored: stored{from.Record(), from.Record()}}
 }
 
 // Template reads what [Template.Store] wrote.
@@ -50,7 +60,7 @@ func (r *Restorer) Template(from *wire.Reader) *Template {
 
 // Declare gives the policy's vars and restored defs. No program runs before it.
 func (r *Restorer) Declare(vars map[string]Value, defs map[string]*Program) {
-	r.env.init(vars)
+	r.env.declareVars(vars)
 	for name, def := range defs {
 		def.result = restoreType(&def.stored.result)
 		r.env.declare(name, def)

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/celgate/celgate/rules/internal/lang"
 	"github.com/celgate/celgate/rules/internal/load"
 	"github.com/celgate/celgate/rules/internal/model"
 	"github.com/celgate/celgate/rules/internal/wire"
@@ -29,13 +30,15 @@ const (
 // File is a cache file whose checksum holds.
 type File struct {
 	// Sources are the files that the policy was loaded from, less the built-in ones.
-	Sources *load.Bundle
-	binary  string
-	policy  wire.Reader
+	Sources  *load.Bundle
+	binary   string
+	policy   wire.Reader
+	restorer *lang.Restorer
 }
 
 // Open reads a cache file, and reports whether it is there and whole.
 func Open(path string) (*File, bool) {
+	restorer := lang.NewRestorer()
 	data, err := os.ReadFile(path)
 	end := len(data) - crc32.Size
 	if err != nil || end < len(magic) || string(data[:len(magic)]) != magic ||
@@ -44,7 +47,7 @@ func Open(path string) (*File, bool) {
 	}
 	// Nothing changes data from here on, and a copy would double the pages that a hook touches.
 	d := decoder{Reader: wire.Decode(unsafe.String(&data[0], end)[len(magic):])}
-	file := &File{Sources: &load.Bundle{}, binary: d.Text(), policy: d.Record()}
+	file := &File{Sources: &load.Bundle{}, binary: d.Text(), policy: d.Record(), restorer: restorer}
 	d.into(file.Sources)
 	return file, true
 }
@@ -52,8 +55,8 @@ func Open(path string) (*File, bool) {
 // Readable reports whether this very binary wrote the file, as [File.Policy] needs.
 func (f *File) Readable() bool { return f.binary != "" && f.binary == thisBinary() }
 
-// Policy restores the policy, as [Read] does.
-func (f *File) Policy() (*model.Policy, *Programs) { return Read(f.policy) }
+// Policy restores the policy, as [Read] does. Call it once.
+func (f *File) Policy() (*model.Policy, *Programs) { return Read(f.policy, f.restorer) }
 
 // thisBinary differs for each build, at the price of one stat. It is empty if it cannot tell.
 func thisBinary() string {

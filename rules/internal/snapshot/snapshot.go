@@ -78,8 +78,8 @@ type entry struct {
 }
 
 // Read restores a policy for evaluation. It lacks sources, examples, asserts, and all that is in Programs.
-func Read(r wire.Reader) (*model.Policy, *Programs) {
-	d := decoder{r, &lang.Restorer{}}
+func Read(r wire.Reader, restorer *lang.Restorer) (*model.Policy, *Programs) {
+	d := decoder{r, restorer}
 	policy := &model.Policy{}
 	d.into(policy)
 	vars, defs := make(map[string]lang.Value, len(policy.Vars)), make(map[string]*lang.Program, len(policy.Defs))
