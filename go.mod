@@ -31,6 +31,7 @@ require (
 	github.com/chromedp/chromedp v0.24.0 // indirect
 	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 	go.uber.org/atomic v1.12.0 // indirect
+	pgregory.net/rapid v1.3.0 // indirect
 )
 
 require (
