@@ -76,7 +76,7 @@ Exit status: 0 done, whatever was decided; 1 findings; 2 bad usage or input.`,
 	root.AddCommand(newLint(policy), newConfig(policy))
 	root.AddCommand(newInstall(policy), newUninstall(), newDoctor(policy))
 	root.AddCommand(newReplay(policy))
-	root.AddCommand(newAudit(), newServe(policy))
+	root.AddCommand(newAudit(), newServe(policy), newVersion())
 	return root
 }
 
