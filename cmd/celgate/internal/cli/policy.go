@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/celgate/celgate/cmd/celgate/internal/folders"
-	"github.com/celgate/celgate/engine"
 	"github.com/celgate/celgate/rules"
 )
 
@@ -46,14 +45,6 @@ func (p *policyFlags) load(set ...string) (*rules.Policy, error) {
 		return nil, err
 	}
 	return rules.LoadLayers(layers)
-}
-
-func (p *policyFlags) newGate(options ...engine.Option) (*engine.Gate, error) {
-	policy, err := p.load()
-	if err != nil {
-		return nil, err
-	}
-	return engine.New(policy, options...)
 }
 
 func (p *policyFlags) userFile() (string, error) {

@@ -5,7 +5,7 @@ import (
 	"html/template"
 	"io"
 
-	"github.com/celgate/celgate/cmd/celgate/internal/page"
+	"github.com/celgate/celgate/cmd/celgate/internal/markup"
 )
 
 var (
@@ -17,7 +17,7 @@ var (
 
 // HTML writes the report as one self-contained page.
 func (r *Report) HTML(w io.Writer) error {
-	return page.HTML{
+	return markup.HTML{
 		Title: "celgate diff: " + r.Old.Name + " → " + r.New.Name,
 		Body:  body,
 		Style: style,

@@ -5,12 +5,12 @@ import (
 	"io"
 	"strings"
 
-	"github.com/celgate/celgate/cmd/celgate/internal/page"
+	"github.com/celgate/celgate/cmd/celgate/internal/markup"
 	"github.com/celgate/celgate/cmd/celgate/internal/terminal"
 	"github.com/celgate/celgate/engine/replay"
 )
 
-// markdown collects blocks. Its callers pass text through package page.
+// markdown collects blocks. Its callers pass text through package markup.
 type markdown struct{ strings.Builder }
 
 func (m *markdown) line(format string, args ...any) { fmt.Fprintf(&m.Builder, format+"\n", args...) }
@@ -19,12 +19,12 @@ func (m *markdown) line(format string, args ...any) { fmt.Fprintf(&m.Builder, fo
 func (r *Report) Markdown(w io.Writer) error {
 	m := &markdown{}
 	m.line("## %s\n", r.Headline())
-	m.line("%s (%s) → %s (%s). %s", page.Code(r.Old.Name), page.Code(r.Old.Short()),
-		page.Code(r.New.Name), page.Code(r.New.Short()), r.Totals())
+	m.line("%s (%s) → %s (%s). %s", markup.Code(r.Old.Name), markup.Code(r.Old.Short()),
+		markup.Code(r.New.Name), markup.Code(r.New.Short()), r.Totals())
 	if len(r.Changes) > 1 {
 		m.line("\n| Direction | What | Change |\n|---|---|---|")
 		for _, c := range r.Changes {
-			m.line("| %s | %s | %s |", changeVerdict(c), page.CellCode(changeName(c)), markdownKind(c))
+			m.line("| %s | %s | %s |", changeVerdict(c), markup.CellCode(changeName(c)), markdownKind(c))
 		}
 	}
 	for _, change := range r.Changes {
@@ -45,9 +45,9 @@ func markdownSentence(sentence string) string {
 	var parts []string
 	for _, s := range spans(sentence) {
 		if s.Code {
-			parts = append(parts, page.Code(s.Text))
+			parts = append(parts, markup.Code(s.Text))
 		} else if text := strings.TrimSpace(s.Text); text != "" {
-			parts = append(parts, page.Text(text))
+			parts = append(parts, markup.Text(text))
 		}
 	}
 	return strings.Join(parts, " ")
@@ -61,24 +61,24 @@ func markdownKind(c replay.Change) string {
 }
 
 func (m *markdown) change(c replay.Change) {
-	m.line("\n### %s: %s %s", changeVerdict(c), page.Code(changeName(c)), markdownKind(c))
+	m.line("\n### %s: %s %s", changeVerdict(c), markup.Code(changeName(c)), markdownKind(c))
 	var lines []string
 	for _, line := range editLines(c) {
 		lines = append(lines, line.sign+" "+line.text)
 	}
 	if len(lines) > 0 {
-		m.WriteString("\n" + page.Block("diff", strings.Join(lines, "\n")))
+		m.WriteString("\n" + markup.Block("diff", strings.Join(lines, "\n")))
 	}
 	if len(c.Reaches) > 0 {
-		m.line("\nReaches %s.", page.Code(reaches(c)))
+		m.line("\nReaches %s.", markup.Code(reaches(c)))
 	}
 	if c.Why != "" {
-		m.line("\n%s", page.Text(c.Why))
+		m.line("\n%s", markup.Text(c.Why))
 	}
 	for _, witness := range c.Witnesses {
 		m.line("\n**%s:** %s\n", witness.Direction, markdownSentence(witness.Summary))
 		for i, step := range steps(witness) {
-			m.line("%d. %s", i+1, page.Code(step))
+			m.line("%d. %s", i+1, markup.Code(step))
 		}
 	}
 }
@@ -95,12 +95,12 @@ func (m *markdown) replay(r *Replay) {
 	for _, group := range r.Shown() {
 		examples := make([]string, len(group.Examples))
 		for i, example := range group.Examples {
-			examples[i] = page.CellCode(terminal.Clip(exampleText(example), 80))
+			examples[i] = markup.CellCode(terminal.Clip(exampleText(example), 80))
 		}
 		m.line("| %s | %d | %s | %s | %s |", group.Direction, group.Count,
-			page.CellCode(group.Old.String()), page.CellCode(group.Now()), strings.Join(examples, "<br>"))
+			markup.CellCode(group.Old.String()), markup.CellCode(group.Now()), strings.Join(examples, "<br>"))
 	}
 	for _, line := range r.Caveats() {
-		m.line("\n%s", page.Text(line))
+		m.line("\n%s", markup.Text(line))
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/celgate/celgate/cmd/celgate/internal/page"
+	"github.com/celgate/celgate/cmd/celgate/internal/markup"
 )
 
 var (
@@ -21,7 +21,7 @@ var (
 // WriteHTML writes the report as one self-contained page.
 func (r *Report) WriteHTML(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	err := page.HTML{Title: "celgate audit report", Body: htmlBody, Style: htmlStyle, Funcs: template.FuncMap{
+	err := markup.HTML{Title: "celgate audit report", Body: htmlBody, Style: htmlStyle, Funcs: template.FuncMap{
 		"number": number, "stamp": stamp, "place": placeOf, "chart": chartOf,
 	}}.Write(out, r)
 	if err != nil {

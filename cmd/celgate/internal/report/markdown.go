@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/celgate/celgate/cmd/celgate/internal/page"
+	"github.com/celgate/celgate/cmd/celgate/internal/markup"
 )
 
 //go:embed report.md.tmpl
@@ -17,7 +17,7 @@ var markdownBody string
 func (r *Report) WriteMarkdown(w io.Writer) error {
 	body, err := template.New("report").Funcs(template.FuncMap{
 		"number": number, "stamp": stamp, "place": placeOf,
-		"text": page.Text, "code": page.Code, "cell": page.CellCode, "fenced": func(text string) string { return page.Block("text", text) },
+		"text": markup.Text, "code": markup.Code, "cell": markup.CellCode, "fenced": func(text string) string { return markup.Block("text", text) },
 	}).Parse(strings.ReplaceAll(markdownBody, "\r\n", "\n"))
 	if err != nil {
 		return err

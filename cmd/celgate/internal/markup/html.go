@@ -1,6 +1,6 @@
-// Package page holds what the HTML and Markdown outputs share. Whatever text
+// Package markup holds what the HTML and Markdown outputs share. Whatever text
 // goes through it stays text.
-package page
+package markup
 
 import (
 	"crypto/sha256"

@@ -1,0 +1,54 @@
+// Package explain judges one shell command, for `celgate check` and the page's playground.
+package explain
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/celgate/celgate/cmd/celgate/internal/render"
+	"github.com/celgate/celgate/engine"
+	"github.com/celgate/celgate/llm"
+	"github.com/celgate/celgate/rules"
+	"github.com/celgate/celgate/sandboxprobe"
+)
+
+// Tool returns the tool whose command is in the dialect.
+func Tool(dialect string) (tool string, known bool) {
+	switch strings.ToLower(dialect) {
+	case "bash":
+		return "bash", true
+	case "powershell", "pwsh":
+		return "pwsh", true
+	}
+	return "", false
+}
+
+// Command judges a command as the first call of a new session. It uses a gate of
+// its own, which has no log, no model and no folder to look at.
+func Command(ctx context.Context, policy *rules.Policy, tool, command, cwd string) (render.Check, error) {
+	gate, err := engine.New(policy, engine.WithReviewer(noReviewer{}), engine.WithFactRoots())
+	if err != nil {
+		return render.Check{}, err
+	}
+	defer gate.Close()
+
+	call := engine.Call{Tool: tool, Args: map[string]any{"command": command}, Cwd: cwd, Time: time.Now()}
+	decision, err := gate.Session("check").Check(ctx, call)
+	if err != nil {
+		return render.Check{}, err
+	}
+	mode := sandboxprobe.Resolve("", policy.DefaultSandbox())
+	evaluation := policy.Evaluate(rules.Call{
+		Tool: tool, Args: call.Args, Cwd: cwd, Time: call.Time, Sandbox: string(mode), Confined: mode.Confined(),
+	})
+	return render.NewCheck(command, evaluation.Explain(), decision), nil
+}
+
+// noReviewer stays offline: a lone command has no conversation to be judged by.
+type noReviewer struct{}
+
+func (noReviewer) Review(context.Context, llm.Request) (llm.Review, error) {
+	return llm.Review{}, errors.New("check asks no model")
+}
