@@ -201,6 +201,7 @@ components:
         prohibited: {type: boolean}
         reason: {type: string}
         error: {type: string}
+        cancelled: {type: boolean, description: The review failed because nobody wanted its verdict any more.}
         model: {type: string}
         attempts: {type: integer}
         checks: {type: array, items: {type: object}}

@@ -113,11 +113,14 @@ type Review struct {
 	// Reason is in the reviewer's own words.
 	Reason string `json:"reason,omitempty"`
 	// Error says why the review failed.
-	Error    string      `json:"error,omitempty"`
-	Model    string      `json:"model,omitempty"`
-	Attempts int         `json:"attempts,omitempty"`
-	Checks   []FactCheck `json:"checks,omitempty"`
-	Probes   []Probe     `json:"probes,omitempty"`
+	Error string `json:"error,omitempty"`
+	// Cancelled marks a failure because nobody wanted the verdict any more: the
+	// caller gave up, the call ended, or the person sent a new message.
+	Cancelled bool        `json:"cancelled,omitempty"`
+	Model     string      `json:"model,omitempty"`
+	Attempts  int         `json:"attempts,omitempty"`
+	Checks    []FactCheck `json:"checks,omitempty"`
+	Probes    []Probe     `json:"probes,omitempty"`
 	// The token counts are the provider's. CachedTokens is a part of InputTokens.
 	InputTokens  int `json:"input_tokens,omitempty"`
 	CachedTokens int `json:"cached_tokens,omitempty"`

@@ -135,7 +135,10 @@ func (r *Review) note(answer *llm.Review, v *llm.Verdict) {
 	}
 }
 
-func (r *Review) fail(cause error) { r.Status, r.Error = ReviewFailed, redact.Text(cause.Error()) }
+func (r *Review) fail(cause error) {
+	r.Status, r.Error = ReviewFailed, redact.Text(cause.Error())
+	r.Cancelled = errors.Is(cause, context.Canceled) || errors.Is(cause, errCallEnded) || errors.Is(cause, errTurnEnded)
+}
 
 // applyReview records a finished review, and enforces it unless the policy only observes.
 func (c *check) applyReview(ctx context.Context, h *hearing) error {

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -62,7 +61,7 @@ func laterReview(earlier, later *engine.Review) *engine.Review {
 	review := *later
 	if earlier != nil && later.Status == engine.ReviewFailed && later.Duration == 0 {
 		review = *earlier
-		review.Status, review.Error = later.Status, later.Error
+		review.Status, review.Error, review.Cancelled = later.Status, later.Error, later.Cancelled
 	}
 	review.Reason, review.Error = clip(review.Reason, longText), clip(review.Error, longText)
 	return &review
@@ -72,7 +71,7 @@ func (c *card) statusAfter(reply *engine.Reply) Status {
 	review := cmp.Or(reply.Review, &engine.Review{})
 	failed := review.Status == engine.ReviewFailed
 	switch {
-	case failed && abandoned(review.Error):
+	case failed && review.Cancelled:
 		return Cancelled
 	case reply.Outcome == engine.Ask:
 		return Awaiting
@@ -89,12 +88,6 @@ func (c *card) statusAfter(reply *engine.Reply) Status {
 	default:
 		return Requested
 	}
-}
-
-// abandoned reports that a review failed because nobody wanted it any more. The log has the cause only as text.
-func abandoned(cause string) bool {
-	return slices.ContainsFunc([]string{context.Canceled.Error(), "the call ended during the review", "a new message during the review"},
-		func(words string) bool { return strings.HasSuffix(cause, words) })
 }
 
 func (c *card) answer(approved bool) {
