@@ -42,7 +42,7 @@ was decided.`,
 			if err != nil {
 				return err
 			}
-			report, err := explain.Command(cmd.Context(), loaded, tool, args[0], cwd)
+			report, err := explain.Command(cmd.Context(), "check", loaded, tool, args[0], cwd)
 			if err != nil {
 				return err
 			}

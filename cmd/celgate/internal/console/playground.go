@@ -25,5 +25,5 @@ func (c *Console) explain(r *http.Request) (render.Check, error) {
 	case len(question.Command) > maxCommand:
 		return render.Check{}, refuse(http.StatusRequestEntityTooLarge, "the command is longer than the limit of 64 KiB")
 	}
-	return explain.Command(r.Context(), c.config.Gate.Policy(), tool, question.Command, question.Cwd)
+	return explain.Command(r.Context(), "the playground", c.config.Gate.Policy(), tool, question.Command, question.Cwd)
 }

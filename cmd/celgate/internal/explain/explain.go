@@ -26,9 +26,10 @@ func Tool(dialect string) (tool string, known bool) {
 }
 
 // Command judges a command as the first call of a new session. It uses a gate of
-// its own, which has no log, no model and no folder to look at.
-func Command(ctx context.Context, policy *rules.Policy, tool, command, cwd string) (render.Check, error) {
-	gate, err := engine.New(policy, engine.WithReviewer(noReviewer{}), engine.WithFactRoots())
+// its own, which has no log, no model and no folder to look at. A review fails
+// with "<who> asks no model".
+func Command(ctx context.Context, who string, policy *rules.Policy, tool, command, cwd string) (render.Check, error) {
+	gate, err := engine.New(policy, engine.WithReviewer(noReviewer{who}), engine.WithFactRoots())
 	if err != nil {
 		return render.Check{}, err
 	}
@@ -47,8 +48,8 @@ func Command(ctx context.Context, policy *rules.Policy, tool, command, cwd strin
 }
 
 // noReviewer stays offline: a lone command has no conversation to be judged by.
-type noReviewer struct{}
+type noReviewer struct{ who string }
 
-func (noReviewer) Review(context.Context, llm.Request) (llm.Review, error) {
-	return llm.Review{}, errors.New("check asks no model")
+func (r noReviewer) Review(context.Context, llm.Request) (llm.Review, error) {
+	return llm.Review{}, errors.New(r.who + " asks no model")
 }
