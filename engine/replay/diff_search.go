@@ -148,12 +148,12 @@ func (s *witnessSearch) readsTurn() bool {
 
 // try plays a script in each trial, and keeps what it shows if the real versions bear it out.
 func (s *witnessSearch) try(ctx context.Context, script trialScript) (err error) {
-	played := make([][]Played, len(s.policies))
+	played := make([][]playedEvent, len(s.policies))
 	for i, policy := range s.policies {
 		if last := len(script.steps) - 1; script.readings != nil {
 			count := script.steps[last].Repeat
-			played[i] = []Played{{Step: last, Repeat: count - 1, Reply: engine.Reply{Type: engine.CallEvent, Decision: script.readings[i].At(count)}}}
-		} else if played[i], err = Play(ctx, policy, script.steps); err != nil {
+			played[i] = []playedEvent{{Step: last, Repeat: count - 1, Reply: engine.Reply{Type: engine.CallEvent, Decision: script.readings[i].At(count)}}}
+		} else if played[i], err = playSteps(ctx, policy, script.steps); err != nil {
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ type finding struct {
 	contrast.Finding
 	script trialScript
 	// now is the new version's reply, and events how many it took to get there.
-	now    Played
+	now    playedEvent
 	events int
 	// blurred is 1 if other changes have a share in the difference, and otherwise 0.
 	blurred int

@@ -10,24 +10,24 @@ import (
 	"github.com/celgate/celgate/rules"
 )
 
-// Played is the gate's reply to one event.
-type Played struct {
+// playedEvent is the gate's reply to one event.
+type playedEvent struct {
 	// Step is the step's index, and Repeat how many of its events came before this one.
 	Step, Repeat int
 	Reply        engine.Reply
 }
 
-// Play passes steps to a fresh gate, whose reviewer gives the steps' verdicts and
+// playSteps passes steps to a fresh gate, whose reviewer gives the steps' verdicts and
 // whose clock starts at noon UTC on Monday, 5 January 2026. It checks no
 // expectation. What goes wrong with one event is in that event's reply.
-func Play(ctx context.Context, policy *rules.Policy, steps []Step) ([]Played, error) {
-	var played []Played
-	err := playScript(ctx, policy, steps, func(p Played, _ *engine.Event) { played = append(played, p) })
+func playSteps(ctx context.Context, policy *rules.Policy, steps []Step) ([]playedEvent, error) {
+	var played []playedEvent
+	err := playScript(ctx, policy, steps, func(p playedEvent, _ *engine.Event) { played = append(played, p) })
 	return played, err
 }
 
-// playScript is [Play] for a caller that also needs each event as the gate got it.
-func playScript(ctx context.Context, policy *rules.Policy, steps []Step, each func(Played, *engine.Event)) error {
+// playScript is playSteps for a caller that also needs each event as the gate got it.
+func playScript(ctx context.Context, policy *rules.Policy, steps []Step, each func(playedEvent, *engine.Event)) error {
 	s := &script{
 		now:   time.Date(2026, time.January, 5, 12, 0, 0, 0, time.UTC),
 		calls: map[string]*engine.Event{},
@@ -51,7 +51,7 @@ func playScript(ctx context.Context, policy *rules.Policy, steps []Step, each fu
 			if reply.AskID != "" {
 				s.asks[event.Session] = reply.AskID
 			}
-			each(Played{Step: i, Repeat: repeat, Reply: reply}, &event)
+			each(playedEvent{Step: i, Repeat: repeat, Reply: reply}, &event)
 		}
 	}
 	return nil

@@ -85,7 +85,7 @@ type testRunner struct {
 
 func (r *testRunner) test(ctx context.Context, test Test) (TestResult, error) {
 	result := TestResult{Name: test.Name, Position: test.Position}
-	err := playScript(ctx, r.policy, test.Steps, func(p Played, event *engine.Event) {
+	err := playScript(ctx, r.policy, test.Steps, func(p playedEvent, event *engine.Event) {
 		step, seen := &test.Steps[p.Step], observation{reply: p.Reply}
 		last := p.Repeat+1 >= step.Repeat
 		if last && event.Type == engine.CallEvent {
