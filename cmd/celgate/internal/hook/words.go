@@ -32,7 +32,8 @@ func lines(texts ...string) string {
 }
 
 // splitPrompt tells the person's words from the rest of a prompt. The text inside
-// a tag may forge its end, so each tag reaches as far as it can.
+// a tag may forge its end, so each tag reaches as far as it can. Replay does the same
+// in engine/replay/internal/recorded/as_hook.go.
 func splitPrompt(base engine.Event, prompt string) []engine.Event {
 	var messages []engine.Event
 	add := func(from engine.Sender, text string) {

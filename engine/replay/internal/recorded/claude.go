@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/celgate/celgate/engine"
-	"github.com/celgate/celgate/sandboxprobe"
 )
 
 // claude reads a transcript of Claude Code. That does not say whether a sandbox
@@ -125,17 +124,4 @@ func (r *claudeRow) prompt(content claudeContent) (string, bool) {
 	// Rows with no origin are told by their text alone.
 	hosts := []string{"<local-command-", "<command-name>", "<bash-", "<system-reminder>", "<teammate-message", "[Request interrupted"}
 	return prompt, r.Origin.Kind != "" || !slices.ContainsFunc(hosts, func(start string) bool { return strings.HasPrefix(prompt, start) })
-}
-
-func escalateClaude(call *engine.Event) {
-	disables := call.Args["dangerouslyDisableSandbox"]
-	if disables != true && disables != "true" || !slices.Contains([]string{"Bash", "PowerShell", "Monitor"}, call.Tool) {
-		return
-	}
-	description, _ := call.Args["description"].(string)
-	call.Escalation = &engine.Escalation{Justification: description}
-	if mode := call.Attrs["permission_mode"]; mode == "bypassPermissions" || mode == "auto" {
-		// No person is asked before it leaves, so no sandbox can be said to hold it.
-		call.Sandbox = string(sandboxprobe.Unknown)
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -205,28 +204,4 @@ func (c *codex) withApproval(call engine.Event, escalation *engine.Escalation) [
 	approval := call
 	approval.Type, approval.Escalation = engine.ApprovalEvent, escalation
 	return []engine.Event{call, approval}
-}
-
-// patchLeaves reports whether a patch names a file outside the workspace.
-func patchLeaves(patch, workspace string) bool {
-	for line := range strings.Lines(patch) {
-		for _, header := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
-			if name, ok := strings.CutPrefix(strings.TrimSpace(line), header); ok {
-				if inside, err := filepath.Rel(workspace, resolve(workspace, name)); err != nil || !filepath.IsLocal(inside) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-func resolve(dir, name string) string {
-	switch {
-	case name == "":
-		return dir
-	case filepath.IsAbs(name):
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
 }

@@ -3,7 +3,6 @@ package recorded
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/celgate/celgate/engine"
@@ -96,31 +95,6 @@ func (r *Reader) readTranscripts(files []file, yield func(Move) bool) {
 		open, t.ready = slices.Delete(open, 0, 1), t.ready[1:]
 		enqueue(t)
 	}
-}
-
-// typedPart returns the person's own words in a prompt, as the hook finds them:
-// without the host's notifications and context, or the gate's own lines.
-func typedPart(prompt string) (text string, typed bool) {
-	rest := prompt
-	if strings.HasPrefix(strings.TrimSpace(prompt), "<hook_context>") {
-		const end = "</hook_context>"
-		i := strings.LastIndex(prompt, end)
-		if i < 0 {
-			return "", false
-		}
-		rest = strings.TrimSpace(prompt[i+len(end):])
-	}
-	var own strings.Builder
-	for line := range strings.Lines(rest) {
-		start := strings.TrimSpace(line)
-		if strings.HasPrefix(start, "<task-notification>") {
-			break
-		}
-		if !strings.HasPrefix(start, "[celgate] ") {
-			own.WriteString(line)
-		}
-	}
-	return own.String(), own.Len() == len(prompt) || strings.TrimSpace(own.String()) != ""
 }
 
 func messageOf(base engine.Event, prompt string) []engine.Event {
