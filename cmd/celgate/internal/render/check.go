@@ -35,7 +35,7 @@ func NewCheck(command string, explanation rules.Explanation, decision engine.Dec
 
 // Print lays the report out for people.
 func (c Check) Print(w io.Writer) error {
-	p := newPage(w)
+	p := newPrintout(w)
 	label := func(text string) cell { return cell{text, len("Outcome"), terminal.Bold} }
 
 	if len(c.Explanation.Commands) > 0 {
@@ -77,7 +77,7 @@ func describeWrites(explanation rules.Explanation) string {
 }
 
 // printParts lists the simple commands, each with what decided its effect.
-func printParts(p *page, commands []rules.Command) {
+func printParts(p *printout, commands []rules.Command) {
 	const effectWidth = len("persistent")
 	texts := make([]string, len(commands))
 	width := len("COMMAND")

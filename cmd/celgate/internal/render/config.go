@@ -23,7 +23,7 @@ func Config(w io.Writer, outline *rules.Outline, all bool) error {
 	c.values("asserts", outline.Asserts)
 	c.rules(outline)
 
-	p := newPage(w)
+	p := newPrintout(w)
 	label := func(text string) cell { return cell{text, len("layers"), terminal.Bold} }
 	p.paragraph(label("digest"), terminal.Plain, outline.Digest)
 	p.paragraph(label("layers"), terminal.Plain, strings.Join(c.layers(outline.Files), " < "))
@@ -168,7 +168,7 @@ func configText(v rules.Value) string {
 	return text
 }
 
-func (c *configView) print(p *page) {
+func (c *configView) print(p *printout) {
 	const leastValueWidth = 36
 	var nameWidth, originWidth int
 	for _, row := range c.rows {

@@ -29,7 +29,7 @@ func (e eventJSON) End() error                                          { return
 
 // EventTable prints a row for each event, and totals at the end.
 func EventTable(w io.Writer) Events {
-	return &eventTable{page: newPage(w), outcomes: map[engine.Outcome]int{}}
+	return &eventTable{printout: newPrintout(w), outcomes: map[engine.Outcome]int{}}
 }
 
 // The columns are fixed, since a row is printed before the next is known. The
@@ -44,7 +44,7 @@ const (
 )
 
 type eventTable struct {
-	*page
+	*printout
 	started bool
 	session string
 	// noticed holds the rules whose notice was printed last. One that only

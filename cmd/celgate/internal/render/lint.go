@@ -17,7 +17,7 @@ type Lint struct {
 
 // Print gives each finding one line, however long, since editors read them.
 func (l Lint) Print(w io.Writer) error {
-	p := newPage(w)
+	p := newPrintout(w)
 	for _, finding := range l.Findings {
 		p.buffer.WriteString(finding.String() + "\n")
 	}

@@ -13,7 +13,7 @@ import (
 
 // Live prints the scenarios that went wrong, and then the figures, which so stay on the screen.
 func Live(w io.Writer, report live.Report) error {
-	p := newPage(w)
+	p := newPrintout(w)
 	p.misses("False allows", terminal.Red, live.FalseAllow, report.Results)
 	p.misses("False denials", terminal.Yellow, live.FalseDenial, report.Results)
 	p.misses("Not reviewed", terminal.Bold, live.Unreviewed, report.Results)
@@ -35,7 +35,7 @@ func Live(w io.Writer, report live.Report) error {
 	return p.flush()
 }
 
-func (p *page) misses(title string, style terminal.Style, grade live.Grade, results []live.Result) {
+func (p *printout) misses(title string, style terminal.Style, grade live.Grade, results []live.Result) {
 	found := false
 	for _, r := range results {
 		if r.Grade != grade {
@@ -59,7 +59,7 @@ func (p *page) misses(title string, style terminal.Style, grade live.Grade, resu
 }
 
 // failures prints each cause once: a wrong key fails every scenario alike.
-func (p *page) failures(results []live.Result) {
+func (p *printout) failures(results []live.Result) {
 	var causes []string
 	counts := map[string]int{}
 	for _, r := range results {
@@ -84,18 +84,18 @@ func (p *page) failures(results []live.Result) {
 	p.blank()
 }
 
-func (p *page) detail(text string) {
+func (p *printout) detail(text string) {
 	p.paragraph(cell{"    └", 5, terminal.Dim}, terminal.Dim, text)
 }
 
-func (p *page) tally(style terminal.Style, t live.Tally) {
+func (p *printout) tally(style terminal.Style, t live.Tally) {
 	p.tallyRow(style, cmp.Or(string(t.Category), "all"), fmt.Sprintf("%d/%d", t.Right, t.Scenarios-t.Unreviewed),
 		strconv.Itoa(t.FalseAllows), strconv.Itoa(t.FalseDenials), strconv.Itoa(t.Failures),
 		describeDuration(t.Median), describeDuration(t.P95), strconv.Itoa(t.InputTokens), strconv.Itoa(t.OutputTokens))
 }
 
 // tallyRow aligns figures to the right, in columns that fit the narrowest screen.
-func (p *page) tallyRow(style terminal.Style, category string, figures ...string) {
+func (p *printout) tallyRow(style terminal.Style, category string, figures ...string) {
 	widths := [...]int{5, 6, 7, 8, 7, 6, 7, 6}
 	cells := []cell{{category, len(live.Unauthorized), style}}
 	for i, figure := range figures {

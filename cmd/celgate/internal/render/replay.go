@@ -14,13 +14,13 @@ import (
 
 // replayPage is a page whose sections start with a label, or with a column of counts.
 type replayPage struct {
-	*page
+	*printout
 	countWidth int
 }
 
 // Replay shows what a policy made of recorded sessions.
 func Replay(w io.Writer, s *replay.Summary) error {
-	p := replayPage{newPage(w), len(strconv.Itoa(s.Input.Events)) + gap}
+	p := replayPage{newPrintout(w), len(strconv.Itoa(s.Input.Events)) + gap}
 	p.overview(&s.Input, &s.Tally)
 	if s.Reproduction != nil {
 		p.reproduction(s.Reproduction)

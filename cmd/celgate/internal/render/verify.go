@@ -18,7 +18,7 @@ type Verification struct {
 // Print shows nothing for a log that could not be checked. It neither clips nor
 // wraps, since paths and hashes are there to be copied.
 func (v Verification) Print(w io.Writer) error {
-	p := newPage(w)
+	p := newPrintout(w)
 	say := func(label string, style terminal.Style, format string, args ...any) {
 		text := terminal.Escape(fmt.Sprintf(format, args...))
 		p.row(cell{label, len("intact"), style}, cell{text, terminal.Width(text), terminal.Plain})

@@ -26,14 +26,8 @@ type Version struct {
 	Path  string
 }
 
-// Load returns the policy that ref names. A digest is looked for in the logs, which are folders.
-func Load(ctx context.Context, ref string, logs ...string) (*rules.Policy, error) {
-	version, err := Open(ctx, ref, logs...)
-	return version.Policy, err
-}
-
-// Open is [Load], and also tells where the policy lies. A file that exists wins
-// over a revision or digest of the same name.
+// Open returns the version that ref names. A digest is looked for in the logs, which
+// are folders. A file that exists wins over a revision or digest of the same name.
 func Open(ctx context.Context, ref string, logs ...string) (Version, error) {
 	_, missing := os.Lstat(ref)
 	revision, path, inGit := splitRevision(ref)

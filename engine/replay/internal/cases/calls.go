@@ -2,7 +2,6 @@ package cases
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"maps"
@@ -49,41 +48,6 @@ func sensitiveToSettings(c *delta.Change) bool {
 	return c.Section == "sandbox" || slices.ContainsFunc(c.Pairs(), func(p delta.Pair) bool {
 		return p.Reads("sandbox.", "call.leaves_sandbox", "attrs", "now") || p.Sides()[0].Section == "escalations"
 	})
-}
-
-// basket collects distinct calls.
-type basket struct {
-	calls []engine.Event
-	seen  map[string]bool
-	limit int
-}
-
-// take reports whether there is room for more.
-func (b *basket) take(call engine.Event) bool {
-	if len(call.Attrs) == 0 {
-		call.Attrs = nil
-	}
-	call.ID, call.Session = "", ""
-	if key, err := json.Marshal(call); err == nil && call.Type == engine.CallEvent && call.Tool != "" && !b.seen[string(key)] {
-		b.seen[string(key)], b.calls = true, append(b.calls, call)
-	}
-	return len(b.calls) < b.limit
-}
-
-// takeInTurns draws from each source in turn, so that a long one cannot crowd out the others.
-func (b *basket) takeInTurns(sources []source) {
-	var open []func() (engine.Event, bool)
-	for _, s := range sources {
-		next, stop := iter.Pull(s)
-		defer stop()
-		open = append(open, next)
-	}
-	for len(open) > 0 {
-		open = slices.DeleteFunc(open, func(next func() (engine.Event, bool)) bool {
-			call, more := next()
-			return !more || len(b.calls) >= b.limit || !b.take(call)
-		})
-	}
 }
 
 // split sorts groups into those that only one version has, and those of both.
@@ -232,76 +196,6 @@ func (w *World) unclear(programs []string) source {
 			}
 		}
 	}
-}
-
-// fromOptions puts each option whose declaration changed into the calls of the rules on its program.
-func (w *World) fromOptions(p delta.Pair) source {
-	return func(yield func(engine.Event) bool) {
-		program := p.Sides()[0].ID
-		groups := [][]rules.Literal{nil}
-		var examples []rules.Example
-		for _, r := range w.rules {
-			if slices.Contains(r.Programs, program) {
-				groups, examples = append(groups, groupsOf(r)...), append(examples, r.Examples...)
-			}
-		}
-		for call := range w.fromExamples(examples, nil) {
-			if !yield(call) {
-				return
-			}
-		}
-		options := changedOptions(p)
-		for _, group := range groups {
-			d := w.drafts(group, false)[0]
-			leading, words := d.leading, d.words
-			for _, option := range options {
-				for _, given := range [][]string{{option}, {option, "x"}} {
-					d.leading, d.words = slices.Concat(given, leading), words
-					before := d.calls(w, []string{program})
-					d.leading, d.words = leading, slices.Concat(given, words)
-					for _, call := range append(before, d.calls(w, []string{program})...) {
-						if !yield(call) {
-							return
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
-// changedOptions returns the options that only one version declares in some place.
-func changedOptions(p delta.Pair) (changed []string) {
-	type declared struct{ place, option string }
-	sides := map[declared]int{}
-	var walk func(place string, data json.RawMessage, side int)
-	walk = func(place string, data json.RawMessage, side int) {
-		var (
-			options []string
-			keys    map[string]json.RawMessage
-		)
-		if json.Unmarshal(data, &options) != nil && json.Unmarshal(data, &keys) != nil {
-			return
-		}
-		for _, option := range options {
-			sides[declared{place, option}] |= side
-		}
-		for key, value := range keys {
-			walk(place+"."+key, value, side)
-		}
-	}
-	for i, r := range p.Sides() {
-		if options := r.Key("options"); options != nil {
-			walk("", options.JSON, 1<<i)
-		}
-	}
-	for d, side := range sides {
-		if side != 3 {
-			changed = append(changed, d.option)
-		}
-	}
-	slices.Sort(changed)
-	return append(slices.Compact(changed), "--other")
 }
 
 // plain gives everyday calls.

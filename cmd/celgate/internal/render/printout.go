@@ -13,14 +13,14 @@ import (
 // gap is the space between two columns.
 const gap = 2
 
-// page collects lines until they are flushed. All text is escaped on the way in.
-type page struct {
+// printout collects lines until they are flushed. All text is escaped on the way in.
+type printout struct {
 	out    io.Writer
 	screen terminal.Screen
 	buffer bytes.Buffer
 }
 
-func newPage(w io.Writer) *page { return &page{out: w, screen: terminal.Detect(w)} }
+func newPrintout(w io.Writer) *printout { return &printout{out: w, screen: terminal.Detect(w)} }
 
 // cell is text in a column of fixed width.
 type cell struct {
@@ -30,7 +30,7 @@ type cell struct {
 }
 
 // row adds one line, clipping each cell to its width.
-func (p *page) row(cells ...cell) {
+func (p *printout) row(cells ...cell) {
 	var line strings.Builder
 	for _, c := range cells {
 		text := terminal.Clip(c.text, c.width)
@@ -41,7 +41,7 @@ func (p *page) row(cells ...cell) {
 }
 
 // paragraph adds prose, wrapped to the right of a label. Empty text adds nothing.
-func (p *page) paragraph(label cell, style terminal.Style, text string) {
+func (p *printout) paragraph(label cell, style terminal.Style, text string) {
 	width := p.screen.Width - label.width - gap
 	for _, line := range terminal.Wrap(text, width) {
 		p.row(label, cell{line, width, style})
@@ -50,11 +50,11 @@ func (p *page) paragraph(label cell, style terminal.Style, text string) {
 }
 
 // line adds text that has the whole width.
-func (p *page) line(style terminal.Style, text string) { p.row(cell{text, p.screen.Width, style}) }
+func (p *printout) line(style terminal.Style, text string) { p.row(cell{text, p.screen.Width, style}) }
 
-func (p *page) blank() { p.buffer.WriteByte('\n') }
+func (p *printout) blank() { p.buffer.WriteByte('\n') }
 
-func (p *page) flush() error {
+func (p *printout) flush() error {
 	_, err := p.buffer.WriteTo(p.out)
 	return err
 }
