@@ -9,28 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/celgate/celgate/rules"
 )
-
-func TestEveryYAMLBlockIsAPolicy(t *testing.T) {
-	block := regexp.MustCompile("(?ms)^```yaml\n(.*?)^```$")
-	found := 0
-	for _, page := range pages(t) {
-		text := read(t, page)
-		for _, at := range block.FindAllStringSubmatchIndex(text, -1) {
-			found++
-			// Blank lines in front make a problem's line that of the page.
-			policy := strings.Repeat("\n", strings.Count(text[:at[2]], "\n")) + text[at[2]:at[3]]
-			if _, err := rules.Parse(page, []byte(policy)); err != nil {
-				t.Error(err)
-			}
-		}
-	}
-	if found == 0 {
-		t.Fatal("no YAML block was found")
-	}
-}
 
 func TestEveryRelativeLinkResolves(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):]+)\)`)

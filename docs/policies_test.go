@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -42,10 +41,11 @@ func TestShippedPoliciesAreCleanAndFitTheSchema(t *testing.T) {
 			}
 		}
 	}
-	block := regexp.MustCompile("(?ms)^```yaml\n(.*?)^```$")
 	for _, page := range pages(t) {
-		for _, match := range block.FindAllStringSubmatch(read(t, page), -1) {
-			check(page, match[1], func() (*rules.Policy, error) { return rules.Parse(page, []byte(match[1])) })
+		for _, b := range blocks(t, page) {
+			if b.language == "yaml" {
+				check(page, b.body, func() (*rules.Policy, error) { return rules.Parse(page, []byte(b.inPlace())) })
+			}
 		}
 	}
 }
