@@ -42,10 +42,13 @@ func execute(ctx context.Context, args []string) error {
 	if len(args) > 0 && args[0] == "hook" && !wantsHelp(args) { // before every tool call, so it builds no commands
 		return runHook(ctx, folders.SystemPolicy, args[1:])
 	}
-	root := newRoot(folders.SystemPolicy)
+	root := Root()
 	root.SetArgs(args)
 	return root.ExecuteContext(ctx)
 }
+
+// Root returns the tree of commands.
+func Root() *cobra.Command { return newRoot(folders.SystemPolicy) }
 
 func newRoot(systemPolicy func() (string, error)) *cobra.Command {
 	root := &cobra.Command{
