@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/celgate/celgate/cmd/celgate/internal/render"
 	"github.com/celgate/celgate/engine"
 	"github.com/celgate/celgate/sandboxprobe"
 )
@@ -53,8 +54,8 @@ func (v *view) addToCard(e *entry, policy *knownPolicy) (c *card) {
 			}
 			c = v.newCard(e)
 		}
-		c.EscalateTo = cmp.Or(clip(to, shortText), c.EscalateTo)
-		c.Justification = cmp.Or(clip(justificationOf(&e.Event), longText), c.Justification)
+		c.EscalateTo = cmp.Or(render.Shorten(to, shortText), c.EscalateTo)
+		c.Justification = cmp.Or(render.Shorten(render.Justification(&e.Event), longText), c.Justification)
 		c.decide(e, policy)
 	case engine.ResultEvent:
 		if c = v.cardOfCall(e); c != nil {
@@ -123,7 +124,7 @@ func (v *view) cardOfCall(e *entry) *card {
 func (v *view) newCard(e *entry) *card {
 	c := &card{content: contentOf(&e.Event), Card: Card{
 		Key: e.key, Status: Requested, Session: e.Session, Started: e.Time,
-		Tool: clip(e.Event.Tool, shortText), Command: clip(commandOf(e.Event.Args), longText), Cwd: clip(e.Event.Cwd, shortText),
+		Tool: render.Shorten(e.Event.Tool, shortText), Command: render.Shorten(commandOf(e.Event.Args), longText), Cwd: render.Shorten(e.Event.Cwd, shortText),
 	}}
 	if len(v.cards) == maxCards {
 		v.cards = slices.Delete(v.cards, 0, 1)

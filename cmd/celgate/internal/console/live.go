@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/celgate/celgate/cmd/celgate/internal/render"
 	"github.com/celgate/celgate/engine"
 	"github.com/celgate/celgate/engine/audit"
 )
@@ -107,7 +108,7 @@ func (l *live) take(e *entry) {
 	if e.Type == audit.TypeRetention {
 		return
 	}
-	e.Session, e.Event.ID = clip(e.Session, shortText), clip(e.Event.ID, shortText)
+	e.Session, e.Event.ID = render.Shorten(e.Session, shortText), render.Shorten(e.Event.ID, shortText)
 	policy := l.policies.known(e.Policy)
 	l.view.clock++
 	l.view.addToSession(e, policy)

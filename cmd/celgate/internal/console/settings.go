@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/celgate/celgate/cmd/celgate/internal/render"
 	"github.com/celgate/celgate/cmd/celgate/internal/settings"
 	"github.com/celgate/celgate/rules"
 )
@@ -159,5 +160,5 @@ func shown(value json.RawMessage) string {
 	if len(value) == 0 || string(value) == "null" {
 		return "nothing"
 	}
-	return clip(string(value), shortText)
+	return render.Shorten(string(value), shortText)
 }

@@ -1,12 +1,9 @@
 package console
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/celgate/celgate/cmd/celgate/internal/render"
-	"github.com/celgate/celgate/engine"
 )
 
 // The most bytes that are kept of a text.
@@ -14,15 +11,6 @@ const (
 	shortText = 1 << 10
 	longText  = 8 << 10
 )
-
-// clip copies what it keeps, so that a long text can be freed.
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	kept := strings.ToValidUTF8(text[:most], "")
-	return fmt.Sprintf("%s… (%s more)", kept, render.Plural(len(text)-len(kept), "byte"))
-}
 
 func errorText(err error) string {
 	if err == nil {
@@ -65,12 +53,4 @@ func summaryOf(args map[string]any) string {
 		}
 	}
 	return commandOf(args)
-}
-
-func justificationOf(event *engine.Event) string {
-	text, _ := event.Args["justification"].(string)
-	if event.Escalation != nil {
-		return cmp.Or(event.Escalation.Justification, text)
-	}
-	return text
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"strings"
 
@@ -70,12 +69,4 @@ func outcomeStyle(outcome engine.Outcome) terminal.Style {
 	default:
 		return terminal.Red
 	}
-}
-
-// Plural gives "1 call" or "2 calls".
-func Plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

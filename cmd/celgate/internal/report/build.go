@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/celgate/celgate/cmd/celgate/internal/render"
 	"github.com/celgate/celgate/engine"
 	"github.com/celgate/celgate/engine/audit"
 )
@@ -97,7 +98,7 @@ func (t *tally) read(log, folder string, calls *joiner, progress func(part float
 
 func (t *tally) cannotRead(err error) {
 	if t.Unreadable.Total++; t.Unreadable.Total <= maxUnreadable {
-		t.Unreadable.Items = append(t.Unreadable.Items, clip(err.Error(), longText))
+		t.Unreadable.Items = append(t.Unreadable.Items, render.Shorten(err.Error(), longText))
 	}
 }
 
