@@ -132,8 +132,8 @@ func (l list) newest(items, size int) list {
 
 const cutMark = "…"
 
-// Clip cuts a text of more than size bytes, and marks the cut.
-func Clip(text string, size int) string {
+// clip cuts a text of more than size bytes, and marks the cut.
+func clip(text string, size int) string {
 	if len(text) <= size {
 		return text
 	}

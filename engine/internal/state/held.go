@@ -42,10 +42,10 @@ func AddHeld(value []byte, h *Held) ([]byte, error) {
 	item.int(h.Outcome)
 	item.int64(h.Time.UnixMilli())
 	for _, name := range []string{h.CallID, h.Tool, h.Cwd, h.EscalateTo} {
-		item.string(Clip(name, maxNameSize))
+		item.string(clip(name, maxNameSize))
 	}
-	item.string(Clip(h.Args, maxTextSize))
-	item.string(Clip(h.Reason, maxTextSize))
+	item.string(clip(h.Args, maxTextSize))
+	item.string(clip(h.Reason, maxTextSize))
 
 	l, err := openList(value)
 	if err != nil {

@@ -34,7 +34,7 @@ func progress(r *Record) writer {
 func (s *Session) Remember(r *Record, tool, summary string) {
 	item := append(make(writer, 0, 16+len(tool)+len(summary)), progress(r)...)
 	item.int(r.Number)
-	item.string(Clip(tool, maxNameSize))
+	item.string(clip(tool, maxNameSize))
 	item.string(summary)
 	older := s.recent.newest(maxRecent-1, maxRecentBytes-len(item))
 	w := append(make(writer, 0, len(older)+len(item)+2), older...)

@@ -82,8 +82,8 @@ func (r *Record) encode() []byte {
 	w.bool(r.Approved)
 	w.bool(r.Ended)
 	w.bool(r.Failed)
-	w.string(Clip(r.Reason, maxTextSize))
-	w.string(Clip(r.Notice, maxTextSize))
+	w.string(clip(r.Reason, maxTextSize))
+	w.string(clip(r.Notice, maxTextSize))
 	if r.Grant == GrantOpen {
 		w.string(r.Seen)
 	}
