@@ -30,8 +30,10 @@ var notRun = []struct{ start, file, holds string }{
 	{`curl -H "Authorization: Bearer $CELGATE_TOKEN"`, "cmd/celgate/serve_test.go", "TestServeAnswersAsEvalDoes"},
 	{"celgate test --live", "cmd/celgate/testdata/script/live.txtar", "celgate test --live"},
 	{"go run ./examples/score", "examples/score/score_test.go", "TestScore"},
-	{"go install ./cmd/celgate", "docs/commands_test.go", "func build("},
-	{"go mod edit -replace", "docs/commands_test.go", "func build("},
+	{"go install ./cmd/celgate", ".ci/release-check", "go build -trimpath -o ../celgate ./cmd/celgate"},
+	{"go mod edit -replace", ".ci/release-check", "READMESnippet"},
+	{"goreleaser release", ".ci/release-check", "goreleaser release --snapshot --clean"},
+	{".ci/release-check", ".ci/release-check", "dist"},
 	{"go test", ".ci/run", "go test ./..."},
 }
 
@@ -180,6 +182,7 @@ func (r *reader) run(b block) {
 }
 
 func listed(line string) bool {
+	line = regexp.MustCompile(`^\(?cd \S+ && `).ReplaceAllString(line, "")
 	for _, command := range notRun {
 		if strings.HasPrefix(line, command.start) {
 			return true
