@@ -40,6 +40,8 @@ var notRun = []struct{ start, file, holds string }{
 // tools are the only programs besides celgate that a page may start.
 var tools = []string{"cat", "cp", "git", "head", "jq", "mkdir", "sed", "sha256sum", "tr"}
 
+var errUnlisted = errors.New("this cannot run here: cover it with a test, and list it in notRun")
+
 // TestEveryCommandRuns follows each page from top to bottom, as a reader would. A command
 // must exit with 0, unless its comment says "exits N". The lines of a text block must stand,
 // in order, in what the sh block before it printed; "…" stands for anything.
@@ -77,6 +79,19 @@ func TestCommandsThatAreNotRunAreCovered(t *testing.T) {
 		}
 		if !strings.Contains(read(t, "../"+command.file), command.holds) {
 			t.Errorf("%s: %s does not hold %s", command.start, command.file, command.holds)
+		}
+	}
+}
+
+func TestAnUnlistedCommandIsRefused(t *testing.T) {
+	r := newReader(t, "page", t.TempDir())
+	for _, command := range []string{"make", "celgate serve", "true && celgate test --live"} {
+		script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, _, err := r.execute(script.Stmts[0]); !errors.Is(err, errUnlisted) {
+			t.Errorf("%s: %v", command, err)
 		}
 	}
 }
@@ -139,7 +154,7 @@ func (r *reader) admit(next interp.ExecHandlerFunc) interp.ExecHandlerFunc {
 		}
 		server := args[0] == "celgate" && (slices.Contains(args, "serve") || slices.Contains(args, "--live"))
 		if server || args[0] != "celgate" && !slices.Contains(tools, args[0]) {
-			return errors.New("this cannot run here: cover it with a test, and list it in notRun")
+			return errUnlisted
 		}
 		return next(ctx, args)
 	}
