@@ -30,6 +30,10 @@ const (
 	// nodeSize is what a node adds to that, besides its text.
 	nodeSize = 16
 	maxDepth = 100
+	// maxQuoted bounds the bytes of source that problems carry: each has its whole line.
+	maxQuoted = 4 * MaxSize
+
+	pastedColon = ":\u00a0"
 
 	quoteIt = "put the whole value in quotes"
 )
@@ -41,6 +45,7 @@ type File struct {
 	problems []rules.Problem
 	// reported also counts the problems that were left out.
 	reported int
+	quoted   int
 	sizes    map[*yaml.Node]int
 }
 
@@ -88,7 +93,8 @@ func (f *File) report(line, column int, message string) {
 	if line > 0 && line <= len(f.lines) {
 		p.Line = f.lines[line-1]
 	}
-	if len(f.problems) < MaxProblems && !slices.Contains(f.problems, p) { // an alias repeats its anchor's problems
+	if len(f.problems) < MaxProblems && f.quoted < maxQuoted && !slices.Contains(f.problems, p) { // an alias repeats its anchor's problems
+		f.quoted += len(p.Line)
 		f.problems = append(f.problems, p)
 	}
 }
@@ -121,8 +127,13 @@ func (f *File) reportSyntax(err error) {
 	if strings.HasPrefix(message, "line ") {
 		_, message, _ = strings.Cut(message, ": ")
 	}
+	if at > 0 && strings.Contains(f.lines[at-1], pastedColon) { // YAML stumbles only on the next line
+		at--
+	}
 	text := strings.TrimLeft(f.lines[at], " ")
 	switch {
+	case strings.Contains(text, pastedColon):
+		message = "a no-break space follows the colon; type a plain space"
 	case strings.HasPrefix(text, "\t"):
 		message = "a tab cannot indent; use spaces"
 	case strings.Count(text, ": ") > 1 && strings.HasPrefix(message, "mapping values"):

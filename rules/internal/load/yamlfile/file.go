@@ -23,6 +23,9 @@ const MaxSize = 1 << 20
 // maxProblems bounds the work spent on a file that is not a policy at all.
 const maxProblems = 500
 
+// maxQuoted bounds the bytes of source that problems carry: each has its whole line.
+const maxQuoted = 4 * MaxSize
+
 // Problem is one thing wrong with a file.
 type Problem struct {
 	Position model.Position
@@ -39,6 +42,8 @@ type File struct {
 	Undecoded []string
 
 	lineless bool
+	quoted   int
+	full     bool
 	lines    []string
 	runes    map[int][]rune
 	places   map[any]model.Position
@@ -141,10 +146,12 @@ func IsNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag(
 // Report records a problem.
 func (f *File) Report(at model.Position, format string, args ...any) {
 	switch {
-	case len(f.Problems) < maxProblems:
+	case len(f.Problems) < maxProblems && f.quoted < maxQuoted:
+		f.quoted += len(f.line(at.Line))
 		f.Problems = append(f.Problems, Problem{at, fmt.Sprintf(format, args...), f.line(at.Line)})
-	case len(f.Problems) == maxProblems:
-		f.Problems = append(f.Problems, Problem{Position: f.at(0, 0), Message: fmt.Sprintf("only the first %d problems are shown", maxProblems)})
+	case !f.full:
+		f.full = true
+		f.Problems = append(f.Problems, Problem{Position: f.at(0, 0), Message: fmt.Sprintf("only the first %d problems are shown", len(f.Problems))})
 	}
 }
 

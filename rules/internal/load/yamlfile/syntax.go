@@ -31,6 +31,12 @@ func (f *File) reportSyntax(err error) {
 		return shorter != nil && shorter.Error() == err.Error()
 	})
 
+	for i, text := range f.lines[:line] { // YAML stumbles only on a later line
+		if key, _, found := strings.Cut(text, ":\u00a0"); found && !strings.ContainsAny(key, ":#") && i+2 >= line {
+			f.Report(f.at(i+1, utf8.RuneCountInString(key)+2), "a no-break space follows the colon; type a plain space")
+			return
+		}
+	}
 	text := f.line(line)
 	offset, hint := explainSyntax(text, message)
 	if hint == "" {
