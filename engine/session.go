@@ -98,6 +98,22 @@ func (m *moment) hearMessage(ctx context.Context, event *Event) (*Turn, error) {
 	return &turn, m.addEvidence(ctx, kept)
 }
 
+// Missed records that the person sent a message whose text cannot be reported.
+// It ends the turn's release and its reviews' grants, for this gate even with an
+// error. Counts and the breaker stay, and the reviewer sees a gap.
+func (s *Session) Missed(ctx context.Context) error {
+	if err := s.usable(); err != nil {
+		return err
+	}
+	s.noteLost(fingerprint.Of())
+	m := s.moment()
+	err := m.update(ctx, 0, func(*state.Session) error { return nil })
+	if err == nil {
+		m.note(ctx, "A message of the person was missed.", Decision{Outcome: Pass})
+	}
+	return err
+}
+
 func (s *Session) noteLost(message fingerprint.Digest) {
 	if earlier, found := s.gate.lost.LoadOrStore(s.id, message); found && earlier != message {
 		s.gate.lost.Store(s.id, fingerprint.Of()) // several are lost, and no one report makes up for them

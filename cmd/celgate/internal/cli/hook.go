@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -52,13 +53,22 @@ func wantsHelp(args []string) bool {
 	return slices.Contains(args, "--help") || slices.Contains(args, "-h")
 }
 
+// putOffCollecting ends at the first collection: a payload that outgrew the limit
+// would otherwise keep the collector running until the host tired of waiting.
+func putOffCollecting() {
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(hookMemory)
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
+}
+
 // runHook needs no other command, so that a host's call can skip building them.
 func runHook(ctx context.Context, systemPolicy func() (string, error), args []string) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		return errors.New("hook reads a host's payload from standard input\nRun 'celgate hook --help' for usage")
 	}
-	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(hookMemory)
+	putOffCollecting()
 
 	bare := &cobra.Command{}
 	policy := addPolicyFlags(bare, systemPolicy)

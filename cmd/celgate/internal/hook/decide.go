@@ -44,6 +44,7 @@ func (h *host) decide(ctx context.Context, gate Gate, memory store.Store, broken
 
 	var reply engine.Reply
 	var faults string
+	var missed bool
 	for i := range req.events {
 		event := &req.events[i]
 		attrs := map[string]string{}
@@ -61,10 +62,12 @@ func (h *host) decide(ctx context.Context, gate Gate, memory store.Store, broken
 		}
 		if err != nil {
 			faults = lines(faults, "The gate failed: "+err.Error())
+			missed = missed || event.Type == engine.MessageEvent && cmp.Or(event.From, engine.FromUser) == engine.FromUser && reply.Turn == nil
 		}
 	}
 
 	res := h.fit(reply, h.canAsk(gate.Policy(), req))
+	res.missed = missed
 	if broken != nil && reply.Type != engine.ResultEvent { // its call has said so
 		stale := "The policy no longer loads, so the last good one applies.\n" + broken.Error()
 		if faults = lines(faults, stale); res.outcome == engine.Deny {

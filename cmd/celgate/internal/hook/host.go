@@ -54,6 +54,8 @@ var hosts = []host{
 
 // request is a payload in the engine's terms.
 type request struct {
+	// session may be known even if the payload is unreadable.
+	session string
 	// name is the host's own name for the event. If empty, the --event flag stands.
 	name string
 	// events are handled in order, and the last is answered. With none, the gate has no opinion.
@@ -68,6 +70,8 @@ type request struct {
 
 // response is the gate's word, cut to what the host can do at that event.
 type response struct {
+	// missed reports that a message of the person was not recorded.
+	missed bool
 	// outcome is Pass for no opinion. Ask comes only for a call, and only if the host
 	// can ask; Allow only for an approval; Deny only for a call or an approval.
 	outcome engine.Outcome

@@ -42,6 +42,21 @@ func decode(data []byte, into any) error {
 	return err
 }
 
+// sessionOf finds the session of a payload that cannot be read, if it comes before the fault.
+func sessionOf(data []byte) (session string) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	_, err := decoder.Token()
+	for err == nil && session == "" {
+		var key json.Token
+		if key, err = decoder.Token(); key == "session_id" || key == "session" {
+			err = decoder.Decode(&session)
+		} else if err == nil {
+			err = decoder.Decode(new(json.RawMessage))
+		}
+	}
+	return session
+}
+
 // request translates what the hosts have in common. flag is the --event flag.
 func (p *payload) request(a adapter, flag string) (request, error) {
 	req := request{name: cmp.Or(p.Event, flag)}

@@ -47,6 +47,9 @@ func Run(ctx context.Context, in Invocation) error {
 	h := &hosts[i]
 	var req request
 	res, err := h.respond(ctx, &in, &req)
+	if req.session != "" && (res.missed || err != nil && h.kind(cmp.Or(req.name, in.Event)) == engine.MessageEvent) {
+		local.NoteMissed(req.session)
+	}
 	if err != nil {
 		if h.kind(req.name) == "" {
 			req.name = in.Event
@@ -84,7 +87,11 @@ func (h *host) receive(in io.Reader, event string, req *request) error {
 		*req, err = h.read(event, payload)
 	}
 	if err != nil {
+		req.session = sessionOf(payload)
 		return fmt.Errorf("the payload is unreadable: %w", err)
+	}
+	if len(req.events) > 0 {
+		req.session = req.events[0].Session
 	}
 	req.name = cmp.Or(req.name, event)
 	return nil
@@ -101,13 +108,16 @@ func (h *host) respond(ctx context.Context, in *Invocation, req *request) (res r
 		return res, err
 	}
 	defer gate.Close() //nolint:errcheck // Every write has reported its own error by then.
+	ctx, cancel := context.WithTimeout(ctx, Patience(gate.Policy()))
+	defer cancel()
+	gate.CatchUp(ctx, req.session)
 	return h.decide(ctx, gate, gate.Store, gate.Warning, req), nil
 }
 
 func readPayload(in io.Reader) ([]byte, error) {
 	payload, err := io.ReadAll(io.LimitReader(in, engine.MaxEventSize+1))
 	if len(payload) > engine.MaxEventSize {
-		return nil, engine.ErrEventTooLarge
+		err = engine.ErrEventTooLarge
 	}
 	return bytes.TrimSpace(bytes.TrimPrefix(payload, []byte("\uFEFF"))), err
 }
