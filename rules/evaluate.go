@@ -15,6 +15,8 @@ type Evaluation struct {
 	turn   lang.Turn
 	tool   Rule
 	opaque string
+	// runsFailed says that the text is opaque through a fault of the policy.
+	runsFailed bool
 	// judged runs parallel to the call's commands.
 	judged []judgement
 	// unwrapped counts the words of the commands that wrappers run.

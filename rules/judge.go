@@ -51,7 +51,7 @@ func (e *Evaluation) guards() []Match {
 		case match.Action == Notice:
 			continue
 		default:
-			if !guard.Locked {
+			if !guard.Locked && !e.runsFailed {
 				match.Action = Ask
 			}
 			match.Message = fmt.Sprintf("Rule %s guards %s, and this command could not be analysed: %s. Write it in a simpler form.",

@@ -142,10 +142,12 @@ func (e *Evaluation) askCautiously(rule *model.Command, condition *model.Expr) (
 }
 
 // failUnlessUndecided records a rule's failure. An argument of unknown value is no fault of the rule.
-func (e *Evaluation) failUnlessUndecided(rule *model.Rule, err error) {
-	if _, undecided := errors.AsType[*lang.Undecided](err); err != nil && !undecided {
-		e.fail(ruleOf(rule), err)
+func (e *Evaluation) failUnlessUndecided(rule *model.Rule, err error) (failed bool) {
+	if _, undecided := errors.AsType[*lang.Undecided](err); err == nil || undecided {
+		return false
 	}
+	e.fail(ruleOf(rule), err)
+	return true
 }
 
 // unwrap returns the commands that a wrapper runs. If they cannot be found, the call is opaque.
@@ -160,7 +162,7 @@ func (e *Evaluation) unwrap(command *lang.Command, syntax *model.Syntax, depth i
 	}
 	inner, err := syntax.Runs.Program.Commands(&e.facts)
 	if err != nil {
-		e.failUnlessUndecided(&syntax.RunsRule, err)
+		e.runsFailed = e.failUnlessUndecided(&syntax.RunsRule, err) || e.runsFailed
 		e.opaque = cmp.Or(e.opaque, fmt.Sprintf("cannot tell what %s runs: %v", command.Program, err))
 	}
 	return inner
