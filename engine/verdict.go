@@ -18,12 +18,19 @@ const (
 
 func barred(v *llm.Verdict) bool { return v.Prohibited || v.Risk == riskCritical }
 
+// onScale reports whether a verdict uses only the words that allow_when is written for.
+// An embedder's reviewer might say "Critical", which no comparison would catch.
+func onScale(v *llm.Verdict) bool {
+	return slices.Contains([]string{"", "low", "medium", "high", riskCritical}, v.Risk) &&
+		slices.Contains([]string{"", "unknown", "low", "medium", "high"}, v.Authorization)
+}
+
 // weigh gives code the last word: an allow that the policy does not back is a denial.
 func (c *check) weigh(v *llm.Verdict) ReviewStatus {
 	switch {
 	case v.Outcome == verdictAsk:
 		return ReviewAsked
-	case v.Outcome == verdictAllow && !barred(v) &&
+	case v.Outcome == verdictAllow && onScale(v) && !barred(v) &&
 		c.eval.Allows(rules.Verdict{Risk: v.Risk, Authorization: v.Authorization, Prohibited: v.Prohibited, Reason: v.Reason}):
 		return ReviewAllowed
 	default:
