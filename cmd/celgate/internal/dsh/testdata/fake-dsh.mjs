@@ -13,7 +13,7 @@ const home = (process.env.CELGATE_HOME = resolve("home"));
 export const forget = (folder) => rmSync(join(home, folder), { recursive: true, force: true });
 
 export const message = (text, source = { kind: "user" }) => ({ id: "m", role: "user", content: [{ type: "text", text }], source });
-export const agent = (header) => ({ session: { header: { version: 0, cwd: "/work/project", ...header } }, options: { model: "hosts-own" } });
+export const agent = (header) => ({ session: { header: { version: 0, cwd: "/srv/project", ...header } }, options: { model: "hosts-own" } });
 export const subagent = (id, parentSession) => agent({ id, parentSession, origin: "subagent", delegationDepth: 1 });
 export const celgate = (...args) => execFileSync(settings.command[0], args, { encoding: "utf8" });
 
@@ -27,7 +27,7 @@ export class FakeDSH {
   warnings = [];
   listeners = {};
   services = {
-    sandboxPolicy: { resolve: () => ({ mode: this.mode, workspaceRoot: "/work/project" }) },
+    sandboxPolicy: { resolve: () => ({ mode: this.mode, workspaceRoot: "/srv/project" }) },
     approval: { overrideOf: () => this.approval, config: { policy: "never" } },
   };
 
