@@ -60,7 +60,7 @@ func TestDiffOfVersions(t *testing.T) {
 	d := newDesk(t, budget+"vars: {hard_limit: 15}")
 	d.say("s", "hello")
 	old := d.gate.Policy().Digest()
-	d.write(budget+"vars: {hard_limit: 20}")
+	d.write(budget + "vars: {hard_limit: 20}")
 	d.check(d.reload())
 	current := d.gate.Policy().Digest()
 
