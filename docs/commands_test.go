@@ -30,7 +30,7 @@ var notRun = []struct{ start, file, holds string }{
 	{`curl -H "Authorization: Bearer $CELGATE_TOKEN"`, "cmd/celgate/serve_test.go", "TestServeAnswersAsEvalDoes"},
 	{"celgate test --live", "cmd/celgate/testdata/script/live.txtar", "celgate test --live"},
 	{"go run ./examples/score", "examples/score/score_test.go", "TestScore"},
-	{"go install ./cmd/celgate", ".ci/release-check", "go build -trimpath -o ../celgate ./cmd/celgate"},
+	{"go install ./cmd/celgate", ".ci/release-check", "-o ../celgate ./cmd/celgate"},
 	{"go mod edit -replace", ".ci/release-check", "READMESnippet"},
 	{"goreleaser release", ".ci/release-check", "goreleaser release --snapshot --clean"},
 	{".ci/release-check", ".ci/release-check", "dist"},

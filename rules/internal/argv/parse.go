@@ -177,7 +177,7 @@ func (p *parser) parameter(known string) {
 	switch {
 	case attached && len(p.args[p.at].Text) > len(name)+len(":"):
 		p.attach(&option, len(name)+len(":"))
-	case (attached || takes == requiredValue) && !p.nextIsOption() && !(p.at+1 < len(p.args) && p.args[p.at+1].Splat):
+	case (attached || takes == requiredValue) && !p.nextIsOption() && (p.at+1 >= len(p.args) || !p.args[p.at+1].Splat):
 		p.takeNext(&option)
 	}
 	p.add(option)

@@ -89,7 +89,7 @@ func Save(path string, sources *load.Bundle, policy *model.Policy) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name())
+	defer func() { _ = os.Remove(temp.Name()) }()
 	_, err = temp.Write(data)
 	if err = errors.Join(err, temp.Close()); err != nil {
 		return err
