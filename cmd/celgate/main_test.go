@@ -93,7 +93,7 @@ func converse(ts *testscript.TestScript, _ bool, args []string) {
 		want := strings.TrimSpace(strings.TrimPrefix(line, "< "))
 		for found := false; !found; found = strings.Contains(replies.Text(), want) {
 			if !replies.Scan() {
-				ts.Fatalf("no line with %q arrived", want)
+				ts.Fatalf("no line with %q arrived: %v", want, replies.Err())
 			}
 			ts.Logf("%s", replies.Text())
 		}
